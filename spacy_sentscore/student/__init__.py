@@ -1,0 +1,1 @@
+"""The BiLSTM, its word features and its loss, in numpy."""

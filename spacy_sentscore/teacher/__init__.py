@@ -1,0 +1,1 @@
+"""T5 and the SenTScore decoder. Needs torch and transformers, but not spaCy."""
