@@ -1,0 +1,99 @@
+"""The one place where records become Docs."""
+
+import reprlib
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.util import filter_spans
+
+from ..errors import SentScoreError
+from .limits import MAX_DOCUMENT_CHARACTERS
+from .lines import SURROGATE
+from .records import Entity, Record
+
+
+def tokenise(record: Record, nlp: Language) -> Doc:
+    """A Doc with no annotation, in the file's own tokens where it has them."""
+    limit = min(MAX_DOCUMENT_CHARACTERS, nlp.max_length)
+    if len(record.text) > limit:
+        raise SentScoreError(
+            f"{record.where}: the document has {len(record.text):,} characters and the limit is "
+            f"{limit:,}. Split it."
+        )
+    _check_unicode(record.text, record.where)
+    if record.words is None:
+        return nlp.make_doc(record.text)
+    return Doc(nlp.vocab, words=list(record.words), spaces=list(record.spaces or ()))
+
+
+def annotate(record: Record, nlp: Language, notes: list[str]) -> Doc:
+    """A Doc with the record's entities, and a note for each that had to change."""
+    doc = tokenise(record, nlp)
+    spans = [span for entity in record.entities if (span := _align(entity, record, doc, notes))]
+    kept = filter_spans(spans)
+    owners = {word.i: span for span in kept for word in span}
+    for span in spans:
+        other = owners[span.start] if span.start in owners else owners[span.end - 1]
+        if other is not span:
+            why = "repeats" if other == span else "overlaps"
+            notes.append(f"{record.where}: dropped {_show(span)}, which {why} {_show(other)}.")
+    missing = [
+        doc[word.i : word.i + 1]
+        for start, end in record.unannotated
+        for word in doc.char_span(start, end, alignment_mode="expand") or ()
+        if word.i not in owners
+    ]
+    doc.set_ents(kept, missing=missing, default="outside")
+    return doc
+
+
+def misfit(entity: Entity, text: str) -> str | None:
+    """Why the entity's offsets cannot belong to `text`, if they cannot."""
+    if not 0 <= entity.start <= entity.end <= len(text):
+        return f"are not a range within the text, which has {len(text)} characters"
+    found = text[entity.start : entity.end]
+    if entity.text is not None and _squeezed(entity.text) != _squeezed(found):
+        return f"mark {reprlib.repr(found)}, but the span's text is {reprlib.repr(entity.text)}"
+    return None
+
+
+def trimmed(entity: Entity, text: str) -> tuple[int, int]:
+    """The entity's offsets without whitespace at either edge."""
+    found = text[entity.start : entity.end]
+    start = entity.end - len(found.lstrip())
+    return start, start + len(found.strip())
+
+
+def _align(entity: Entity, record: Record, doc: Doc, notes: list[str]) -> Span | None:
+    where, label = record.where, entity.label
+    offsets = f"offsets {entity.start} to {entity.end} ({label})"
+    _check_unicode(label, where)
+    if not label.strip():
+        raise SentScoreError(f"{where}: the span from {entity.start} to {entity.end} has no label.")
+    if problem := misfit(entity, record.text):
+        raise SentScoreError(f"{where}: {offsets} {problem}.")
+    start, end = trimmed(entity, record.text)
+    span = doc.char_span(start, end, label, alignment_mode="expand") if start < end else None
+    if span is None:
+        notes.append(f"{where}: dropped the span at {offsets}, which holds no word.")
+        return None
+    given = record.text[entity.start : entity.end]
+    if span.text.strip() != given.strip():
+        notes.append(f"{where}: widened {given!r} to {_show(span)}, as it cut through a token.")
+    elif span.text != given:
+        notes.append(f"{where}: trimmed whitespace from {given!r} to give {_show(span)}.")
+    return span
+
+
+def _check_unicode(text: str, where: str) -> None:
+    if half := SURROGATE.search(text):
+        raise SentScoreError(f"{where}: {half[0]!a} is half of a character. Mend or remove it.")
+
+
+def _squeezed(text: str) -> str:
+    # Label Studio quotes a line break as a backslash and an n.
+    return "".join(text.replace("\\n", "").split())
+
+
+def _show(span: Span) -> str:
+    return f"{span.text!r} ({span.label_})"

@@ -1,0 +1,66 @@
+"""Training Docs made of slices of others, with their entities and the teacher's scores."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SPACY
+from spacy.tokens import Doc, Span
+
+from .scores import Scores, get_scores, set_scores
+
+SENTENCE_ENDS = frozenset(".!?…。！？؟।")
+
+
+def splice(slices: Sequence[Span]) -> Doc:
+    array = np.concatenate(
+        [s.doc.to_array([ORTH, SPACY, ENT_IOB, ENT_TYPE])[s.start : s.end] for s in slices]
+    )
+    doc = Doc(slices[0].doc.vocab, words=array[:, 0].tolist(), spaces=(array[:, 1] > 0).tolist())
+    doc.from_array([ENT_IOB, ENT_TYPE], np.ascontiguousarray(array[:, 2:]))
+    scored = [(scores, s) for s in slices if (scores := get_scores(s.doc))]
+    if len(scored) == len(slices):
+        values = np.concatenate([scores.values[s.start : s.end] for scores, s in scored])
+        set_scores(doc, Scores(scored[0][0].labels, values))
+    return doc
+
+
+def split_long(doc: Doc, max_length: int) -> Iterator[Doc]:
+    """Parts of at most `max_length` tokens, cut after a sentence where one ends in reach.
+
+    An entity is never cut, so one that is longer than that makes a longer part.
+    """
+    if len(doc) <= max_length:
+        yield doc
+        return
+    start = sentence_end = 0
+    for token in doc[1:]:
+        if token.ent_iob_ == "I":
+            continue
+        before = token.nbor(-1).text
+        if before in SENTENCE_ENDS or "\n" in before:
+            sentence_end = token.i
+        if token.i - start >= max_length:
+            end = sentence_end if sentence_end > start else token.i
+            yield splice([doc[start:end]])
+            start = end
+    yield splice([doc[start:]])
+
+
+class Mentions:
+    """The entities of a corpus by label, to be swapped for one another."""
+
+    def __init__(self, docs: Iterable[Doc]) -> None:
+        self._by_label: dict[str, list[Span]] = {}
+        for doc in docs:
+            for ent in doc.ents:
+                self._by_label.setdefault(ent.label_, []).append(ent)
+
+    def swap(self, doc: Doc, rate: float) -> Doc:
+        """`doc` with each entity replaced, with probability `rate`, by one of the same label."""
+        slices, start = [], 0
+        for ent in doc.ents:
+            if random.random() < rate:
+                slices += [doc[start : ent.start], random.choice(self._by_label[ent.label_])]
+                start = ent.end
+        return splice([*slices, doc[start:]]) if slices else doc
