@@ -14,7 +14,7 @@ from .records import Entity
 GAP = re.compile(r"[\s,\ufeff]*")
 # An array that opens with a string is itself a row: spaCy's [text, annotations].
 ARRAY_OF_ROWS = re.compile(r'\[(?!\s*")')
-KINDS = {str: "a string", list: "a list", dict: "an object"}
+KINDS: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
 
 
 def read_rows(path: Path) -> Iterator[tuple[str, Any]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -67,7 +68,7 @@ def read_labelled(path: Path, nlp: Language, options: ReadOptions = DEFAULT_OPTI
     name = _format_name(path, options)
     notes: list[str] = []
     records = list(FORMATS[name](path, options, notes))
-    _check_label_count(records)
+    _check_labels(records, notes)
     if name in DEFAULT_UNITS:
         unit = options.offsets or find_unit(records, nlp, DEFAULT_UNITS[name], notes)
         if unit == "utf-16":
@@ -117,10 +118,18 @@ def _format_name(path: Path, options: ReadOptions) -> str:
     )
 
 
-def _check_label_count(records: list[Record]) -> None:
+def _check_labels(records: list[Record], notes: list[str]) -> None:
     labels: set[str] = set()
+    spellings: dict[str, str] = {}
     for record in records:
-        labels.update(entity.label for entity in record.entities)
+        for label in (entity.label for entity in record.entities if entity.label not in labels):
+            labels.add(label)
+            first = spellings.setdefault(normalize("NFKC", label).casefold().strip(" ."), label)
+            if first != label:
+                notes.append(
+                    f"{record.where}: kept {label!r} as a label of its own, though it looks "
+                    f"like {first!r}."
+                )
         if len(labels) > MAX_LABELS:
             raise SentScoreError(
                 f"{record.where}: the file has more than the limit of {MAX_LABELS:,} labels. "

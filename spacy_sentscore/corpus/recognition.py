@@ -26,7 +26,8 @@ ZLIB_START = b"x\x9c"
 
 def recognise(path: Path, options: ReadOptions) -> str | None:
     """The name of the file's labelled format, or None if it shows no sign of labels."""
-    layout = find_layout(path, options)
+    # On its own, seq.in is also good raw text.
+    layout = "seq" if path.name == "seq.in" else find_layout(path, options)
     return _json_format(path) if layout == "json" else layout
 
 
@@ -52,7 +53,9 @@ def find_layout(path: Path, options: ReadOptions) -> str | None:
         return "tsv" if header.delimiter == "\t" else "csv"
     if suffix in (".conll", ".conllu", ".bio", ".iob", ".tsv"):
         return "conll"
-    return "conll" if any(_has_tag_column(lines, mark) for mark in ("\t", None)) else None
+    if any(_has_tag_column(lines, mark) for mark in ("\t", None)):
+        return "conll"
+    return "csv" if any(_has_tag_column(lines, mark) for mark in ",;") else None
 
 
 def _has_tag_column(lines: list[str], delimiter: str | None) -> bool:
@@ -64,7 +67,7 @@ def _has_tag_column(lines: list[str], delimiter: str | None) -> bool:
         if len(row) > 1 and TAG.fullmatch(cell.strip(' "'))
     ]
     # "U-Haul" or "O Canada" in a short file of ordinary text is not a column of tags.
-    if delimiter is None and (len(rows) < 2 or all(tag != "O" for _, tag in tags)):
+    if delimiter != "\t" and (len(rows) < 2 or all(tag != "O" for _, tag in tags)):
         return False
     return any(count > 0.7 * len(rows) for count in Counter(place for place, _ in tags).values())
 

@@ -6,10 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SPACY
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from .scores import Scores, get_scores, set_scores
 
 SENTENCE_ENDS = frozenset(".!?…。！？؟।")
+
+
+def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
+    """The same tokens with no annotation."""
+    spaces = [bool(token.whitespace_) for token in doc]
+    return Doc(vocab, words=[token.text for token in doc], spaces=spaces)
 
 
 def splice(slices: Sequence[Span]) -> Doc:

@@ -26,8 +26,9 @@ def read(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[Record]
         )
         annotations = []
         for item in field(task, ["annotations", "completions"], list, where, default=[]):
-            entities = _entities(item, where)
+            results = field(item, ["result"], list, where, default=[])
             if not (item.get("was_cancelled") or item.get("skipped")):
+                entities = _entities(results, where, notes)
                 annotations.append((bool(item.get("ground_truth")), entities))
         if not annotations:
             notes.append(f"{where}: skipped, as nobody has annotated it.")
@@ -39,11 +40,15 @@ def read(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[Record]
         yield Record(where, text, entities)
 
 
-def _entities(annotation: Any, where: str) -> tuple[Entity, ...]:
+def _entities(results: list[Any], where: str, notes: list[str]) -> tuple[Entity, ...]:
     entities = []
-    for result in field(annotation, ["result"], list, where, default=[]):
-        value = field(result, ["value"], dict, where, default={})
+    values = [field(result, ["value"], dict, where, default={}) for result in results]
+    for value in values:
         # Choices, relations and comments are results too, but have no labels.
         for label in field(value, ["labels", "hypertextlabels"], list, where, default=[]):
             entities.append(read_entity({**value, "label": label}, where))
+    labelled = [entity.start for entity in entities]
+    for value in values:
+        if "start" in value and not value.get("labels") and value["start"] not in labelled:
+            notes.append(f"{where}: dropped the region at {value['start']}, which has no label.")
     return tuple(entities)

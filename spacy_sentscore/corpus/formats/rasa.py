@@ -25,9 +25,15 @@ def read(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[Record]
     try:
         data = srsly.yaml_loads(source)
     except ValueError as error:
-        raise SentScoreError(f"{path}: {error}") from error
+        # srsly keeps the parser's error, with its position, only as the context of its own.
+        mark = getattr(error.__context__, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else str(path)
+        problem = getattr(error.__context__, "problem", error.__context__)
+        raise SentScoreError(f"{where}: not valid YAML: {problem}.") from error
+    if data is None:
+        return
     position, line = 0, 1
-    for block in field(data or {}, ["nlu"], list, str(path)):
+    for block in field(data, ["nlu"], list, str(path)):
         for example, is_example in _examples(block, str(path)):
             # The YAML loader keeps no positions, but the examples come in the file's order.
             if (found := source.find(example, position)) >= 0:

@@ -65,7 +65,13 @@ def read(path: Path, options: ReadOptions, notes: list[str]) -> Iterator[Record]
     filled = [cells for _, cells in rows if any(cells)]
     word, tag = _columns(filled, header.names, options, f"{path}, line {header.index + 1}")
     names = read_tag_names(options.tag_names)
-    for sentence in _sentences(rows, header.names, notes):
+    sentences = list(_sentences(rows, header.names, notes))
+    if len(sentences) == 1:
+        notes.append(
+            f"{rows[0][0]}: read all {len(filled)} tokens as one sentence. Blank rows or a "
+            "'sentence_id' column would split them."
+        )
+    for sentence in sentences:
         for where, cells in sentence:
             if "\n" in cells[word]:
                 raise SentScoreError(
@@ -87,9 +93,12 @@ def _read_rows(path: Path, lines: list[str], header: Header) -> Rows:
         for line in lines
         for cell in line.split("\t")
     )
-    quoting = csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL
     reader = csv.reader(
-        body, delimiter=header.delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        body,
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
     )
     rows, width = [], len(header.names)
     where = f"{path}, line {header.index + 2}"
