@@ -1,0 +1,98 @@
+"""Opening files, DocBins, raw text and the limits."""
+
+import pytest
+from spacy.tokens import Doc, DocBin
+
+from spacy_sentscore.corpus import lines
+from spacy_sentscore.corpus.limits import MAX_DOCUMENT_CHARACTERS, MAX_LABELS
+from spacy_sentscore.corpus.reading import read_labelled, read_raw
+from spacy_sentscore.errors import SentScoreError
+
+
+@pytest.mark.parametrize("reader", [read_labelled, read_raw])
+def test_unreadable_paths_give_our_error(reader, tmp_path, write, english):
+    cases = {
+        tmp_path / "absent.conll": "No such file",
+        tmp_path: "is a folder",
+        write("a.spacy", DocBin().to_bytes()[:-9]): "damaged",
+        write("a.txt", "a O\ncafé O\n".encode("cp1252")): "line 2: this is not UTF-8",
+    }
+    for path, message in cases.items():
+        with pytest.raises(SentScoreError, match=message):
+            list(reader(path, english))
+
+
+@pytest.mark.parametrize("option", ["format", "offsets"])
+def test_unknown_option_value_is_named(option, read):
+    with pytest.raises(SentScoreError, match=f"--{option} .* not 'xml'"):
+        read("a.conll", "a O\n", **{option: "xml"})
+
+
+def test_format_option_overrides_the_name(read, marked):
+    assert marked(read("a.json", "a B-x\n", format="conll")) == ["[a|x]"]
+
+
+def test_docbin_keeps_missing_annotation_missing(read, english):
+    partial = Doc(english.vocab, words=["a", "b c", "d"], ents=["B-x", None, "O"])
+    docs = read("a.spacy", DocBin(docs=[partial, english("e")]).to_bytes()).docs
+    assert [[word.ent_iob_ for word in doc] for doc in docs] == [["B", "", "O"], [""]]
+
+
+def test_docbin_without_entity_annotation_is_refused(read, english):
+    with pytest.raises(SentScoreError, match="no entity annotation"):
+        read("a.spacy", DocBin(docs=[english("a b")]).to_bytes())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "\ufeffO Canada\r\n \r\n[a] b\u2028c\r\n"),
+        ("a.jsonl", [{"text": "O Canada"}, {"text": ""}, {"text": "[a] b\u2028c", "spans": []}]),
+        ("a.txt", [{"text": "O Canada"}, {"text": "[a] b\u2028c"}]),
+        ("a.json", '[{"text": "O Canada"},\n{"text": "[a] b\u2028c"}]'),
+    ],
+)
+def test_raw_text_is_read_as_typed(name, content, write, english):
+    texts = [doc.text for doc in read_raw(write(name, content), english)]
+    assert texts == ["O Canada", "[a] b\u2028c"]
+
+
+def test_raw_text_is_streamed(write, english):
+    docs = read_raw(write("a.jsonl", '{"text": "a"}\n{"text"\n'), english)
+    assert next(docs).text == "a"
+    with pytest.raises(SentScoreError, match="line 2"):
+        next(docs)
+
+
+def test_raw_docbin_keeps_tokens_and_nothing_else(write, english):
+    doc = Doc(english.vocab, words=["don't"], tags=["V"], ents=["B-x"], user_data={"a": 1})
+    path = write("a.spacy", DocBin(docs=[doc], store_user_data=True).to_bytes())
+    (raw,) = read_raw(path, english)
+    assert [(word.text, word.tag_, word.ent_iob_) for word in raw] == [("don't", "", "")]
+    assert not raw.user_data
+
+
+@pytest.mark.parametrize(
+    "content", ["a\tB-x\n", "a O\nb B-x\n", "word,tag\na,O\nb,O\n", "a,O\nb,O"]
+)
+def test_labelled_columns_are_not_raw_text(content, write, english):
+    with pytest.raises(SentScoreError, match="not raw text"):
+        read_raw(write("a.txt", content), english)
+
+
+def test_long_line_is_refused(read, monkeypatch):
+    monkeypatch.setattr(lines, "MAX_LINE_CHARACTERS", 5)
+    with pytest.raises(SentScoreError, match="line 2: the line is longer"):
+        read("a.conll", "abc O\nabcd O\n")
+
+
+def test_long_document_is_refused(write, english):
+    with pytest.raises(SentScoreError, match="line 1: the document has 1,000,001"):
+        list(read_raw(write("a.txt", "a" * (MAX_DOCUMENT_CHARACTERS + 1)), english))
+
+
+def test_too_many_labels_are_refused(read):
+    sentences = [f"a B-x{number}\n\n" for number in range(MAX_LABELS + 1)]
+    assert len(read("a.conll", "".join(sentences[1:])).docs) == MAX_LABELS
+    with pytest.raises(SentScoreError, match="1,000 labels"):
+        read("a.conll", "".join(sentences))
