@@ -1,1 +1,18 @@
 """Few-shot entity tagging for spaCy: a T5 teacher distilled into a BiLSTM."""
+
+from importlib import import_module
+from typing import Any
+
+from .errors import SentScoreError
+
+__version__ = "0.1.0"
+__all__ = ["ReadOptions", "SentScoreError", "fit"]
+
+# Imported on first use: this module loads with every pipeline, and on machines without spaCy.
+_LAZY = {"fit": ".workflow.fit", "ReadOptions": ".corpus.reading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)

@@ -1,0 +1,140 @@
+"""The commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+from wasabi import msg
+
+from ..corpus.reading import ReadOptions, read_raw
+from ..errors import SentScoreError
+from ..workflow.convert import convert, read_gold
+from ..workflow.evaluate import evaluate
+from ..workflow.files import check_output, write_json
+from ..workflow.fit import fit
+from ..workflow.pipelines import load_pipeline
+from ..workflow.score import score
+from .arguments import Format, GpuId, Lang, Offsets, TagColumn, TagNames, TextKey, without_traceback
+
+app = typer.Typer(
+    name="sentscore",
+    help="Train a small entity tagger from a few labelled sentences and raw text.",
+    no_args_is_help=True,
+)
+
+
+@app.command("fit")
+@without_traceback
+def fit_cli(
+    train: Annotated[Path, Argument(help="Labelled sentences")],
+    output: Annotated[Path, Option(help="The folder for the teacher, student and report")],
+    raw: Annotated[Path | None, Option(help="Unlabelled text")] = None,
+    dev: Annotated[Path | None, Option(help="Labelled; by default a fifth of TRAIN")] = None,
+    test: Annotated[Path | None, Option(help="Labelled, for the final scores")] = None,
+    teacher: Annotated[str | None, Option(help="A T5 model's hub name or folder")] = None,
+    lang: Lang = "en",
+    seed: Annotated[int, Option(help="The random seed")] = 0,
+    gpu_id: GpuId = -1,
+    teacher_epochs: Annotated[int | None, Option(help="By default, the config's")] = None,
+    student_epochs: Annotated[int | None, Option(help="By default, the config's")] = None,
+    format: Format = None,
+    tag_column: TagColumn = None,
+    offsets: Offsets = None,
+    tag_names: TagNames = None,
+    text_key: TextKey = None,
+) -> None:
+    """Train a teacher, have it label the raw text, and distil a student."""
+    fit(
+        train,
+        output,
+        raw=raw,
+        dev=dev,
+        test=test,
+        teacher=teacher,
+        lang=lang,
+        seed=seed,
+        gpu_id=gpu_id,
+        teacher_epochs=teacher_epochs,
+        student_epochs=student_epochs,
+        read_options=ReadOptions(format, tag_column, offsets, tag_names, text_key),
+    )
+
+
+@app.command("convert")
+@without_traceback
+def convert_cli(
+    file: Annotated[Path, Argument(help="A labelled file")],
+    output: Annotated[Path, Argument(help="The .spacy file to write")],
+    lang: Lang = "en",
+    format: Format = None,
+    tag_column: TagColumn = None,
+    offsets: Offsets = None,
+    tag_names: TagNames = None,
+    text_key: TextKey = None,
+) -> None:
+    """Convert a labelled file to a DocBin."""
+    options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
+    docs = convert(file, output, lang, options)
+    n_entities = sum(len(doc.ents) for doc in docs)
+    msg.good(f"Wrote {len(docs):,} texts with {n_entities:,} entities to {output}.")
+
+
+@app.command("score")
+@without_traceback
+def score_cli(
+    teacher: Annotated[str, Argument(help="A trained teacher pipeline")],
+    file: Annotated[Path, Argument(help="Raw text")],
+    output: Annotated[Path, Option(help="The .spacy file to write")],
+    labelled: Annotated[
+        bool, Option("--labelled", help="FILE is labelled: keep its entities")
+    ] = False,
+    gpu_id: GpuId = -1,
+    format: Format = None,
+    tag_column: TagColumn = None,
+    offsets: Offsets = None,
+    tag_names: TagNames = None,
+    text_key: TextKey = None,
+) -> None:
+    """Write the teacher's tags and its score for every tag of every word."""
+    options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
+    if not labelled and options != ReadOptions():
+        raise SentScoreError("The options that describe a labelled file need --labelled.")
+    check_output(output, file)
+    nlp = load_pipeline(teacher, gpu_id)
+    gold = read_gold(file, nlp, options) if labelled else []
+    n_texts = score(nlp, lambda: gold or read_raw(file, nlp), output, labelled=labelled)
+    msg.good(f"Wrote {n_texts:,} scored texts to {output}.")
+
+
+@app.command("evaluate")
+@without_traceback
+def evaluate_cli(
+    pipeline: Annotated[str, Argument(help="Any pipeline that sets doc.ents")],
+    file: Annotated[Path, Argument(help="A labelled file")],
+    output: Annotated[Path | None, Option(help="A JSON file for the scores")] = None,
+    gpu_id: GpuId = -1,
+    format: Format = None,
+    tag_column: TagColumn = None,
+    offsets: Offsets = None,
+    tag_names: TagNames = None,
+    text_key: TextKey = None,
+) -> None:
+    """Score a pipeline on a labelled file."""
+    options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
+    if output:
+        check_output(output, file)
+    nlp = load_pipeline(pipeline, gpu_id)
+    scores = evaluate(nlp, read_gold(file, nlp, options))
+    rows = [
+        [
+            label,
+            row["entities"],
+            *(f"{100 * row[key]:.1f}" for key in ("precision", "recall", "f1")),
+        ]
+        for label, row in [*scores["per_label"].items(), ("All labels", scores)]
+    ]
+    msg.table(rows, header=["", "Entities", "Precision", "Recall", "F1"], divider=True, max_col=80)
+    msg.text(f"Texts with no error: {100 * scores['perfect']:.1f}% of {scores['texts']:,}")
+    if output:
+        write_json(output, scores)

@@ -1,0 +1,68 @@
+"""The score file: a DocBin whose Docs carry the teacher's score for every tag of every token."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from ..errors import SentScoreError
+from ..tagging.sbio import FIRST_LABEL, Floats
+
+KEY = "sentscore"
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Scores:
+    labels: tuple[str, ...]
+    values: Floats  # (tokens, tags), in the order O, I, labels
+
+
+def set_scores(doc: Doc, scores: Scores) -> None:
+    doc.user_data[KEY] = {
+        "version": VERSION,
+        "labels": scores.labels,
+        "scores": scores.values.astype("<f4").tobytes(),
+    }
+
+
+def get_scores(doc: Doc) -> Scores | None:
+    stored = doc.user_data.get(KEY)
+    if stored is None:
+        return None
+    if stored["version"] > VERSION:
+        raise SentScoreError(
+            f"These scores have format version {stored['version']}. Upgrade spacy-sentscore."
+        )
+    labels = tuple(stored["labels"])
+    values = np.frombuffer(stored["scores"], dtype="<f4").reshape(-1, FIRST_LABEL + len(labels))
+    if len(values) != len(doc):
+        raise SentScoreError("A text was tokenised anew after it was scored. Score it again.")
+    return Scores(labels, values)
+
+
+def to_docbin(docs: Iterable[Doc] = ()) -> DocBin:
+    return DocBin(["ENT_IOB", "ENT_TYPE"], store_user_data=True, docs=docs)
+
+
+def read_docbin(path: Path) -> DocBin:
+    try:
+        return DocBin(store_user_data=True).from_disk(path)
+    except OSError as error:
+        raise SentScoreError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise SentScoreError(f"{path} is damaged, or is not a .spacy file.") from error
+
+
+def read_scored(path: Path, vocab: Vocab) -> list[Doc]:
+    docs = list(read_docbin(path).get_docs(vocab))
+    for number, doc in enumerate(docs, start=1):
+        if get_scores(doc) is None:
+            raise SentScoreError(
+                f"{path}, document {number}: there are no teacher scores. "
+                "Make the file with 'python -m spacy sentscore score'."
+            )
+    return docs

@@ -1,0 +1,103 @@
+"""Between tags and `doc.ents`, in both directions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE
+from spacy.tokens import Doc, Span
+from spacy.training import Example, biluo_to_iob
+
+from ..corpus.words import Words
+from ..errors import SentScoreError
+from ..tagging.decoding import span_confidences
+from ..tagging.sbio import FIRST_LABEL, INSIDE, MISSING, OUTSIDE, Floats, Ints, find_spans
+
+EXTENSION = "sentscore"
+if not Span.has_extension(EXTENSION):
+    Span.set_extension(EXTENSION, default=None)
+
+# spaCy's codes for token.ent_iob. A blocked token is a BEGIN with no label.
+IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = 1, 2, 3
+
+
+class Entity(NamedTuple):
+    start: int
+    end: int
+    label: str
+    confidence: float
+
+
+def find_entities(
+    words: Words, tags: Ints, scores: Floats, labels: Sequence[str]
+) -> list[list[Entity]]:
+    """The entities of each Doc of a batch, from the tags and scores of all its words."""
+    found: list[list[Entity]] = [[] for _ in words.bounds[1:]]
+    starts, ends = find_spans(tags)
+    if len(starts):
+        docs = words.bounds.searchsorted(starts, side="right") - 1
+        offsets = words.token_bounds[docs]
+        for doc, start, end, tag, confidence in zip(
+            docs.tolist(),
+            (words.tokens[starts] - offsets).tolist(),
+            (words.tokens[ends - 1] + 1 - offsets).tolist(),
+            tags[starts].tolist(),
+            span_confidences(scores, tags, words.first, starts, ends).tolist(),
+            strict=True,
+        ):
+            found[doc].append(Entity(start, end, labels[tag - FIRST_LABEL], confidence))
+    return found
+
+
+def write_entities(doc: Doc, entities: list[Entity]) -> None:
+    """Add entities around those already set and around blocked tokens, as `ner` does."""
+    iob = doc.to_array(ENT_IOB).tolist()
+    taken = [code in (IOB_INSIDE, IOB_BEGIN) for code in iob]
+    spans = []
+    for start, end, label, confidence in entities:
+        if not any(taken[start:end]):
+            taken[start:end] = [True] * (end - start)
+            spans.append(Span(doc, start, end, label))
+            spans[-1]._.set(EXTENSION, confidence)
+    outside = [doc[i : i + 1] for i, is_taken in enumerate(taken) if not is_taken]
+    doc.set_ents(spans, outside=outside, default="unmodified")
+
+
+def gold_tags(examples: Sequence[Example], words: Words, labels: Sequence[str]) -> Ints:
+    """The tags of the `words` of the examples' predicted side."""
+    tag_of = {label: tag for tag, label in enumerate(labels, start=FIRST_LABEL)}
+    tags = []
+    for example in examples:
+        for code, label in _aligned_annotation(example):
+            if code == IOB_BEGIN and label:
+                if label not in tag_of:
+                    raise SentScoreError(
+                        f"The label {label!r} is not among the component's {list(labels)}. "
+                        "Initialize it again with every label."
+                    )
+                tags.append(tag_of[label])
+            else:
+                tags.append(INSIDE if code == IOB_INSIDE else OUTSIDE if code else MISSING)
+    by_token = np.array(tags, dtype=np.int64)
+    by_word = by_token[words.tokens]
+    # An entity that starts on whitespace is opened by its first word instead.
+    for start, end in zip(*find_spans(by_token), strict=True):
+        word = words.tokens.searchsorted(start)
+        if word < len(by_word) and words.tokens[word] < end:
+            by_word[word] = by_token[start]
+    return by_word
+
+
+def has_same_tokens(example: Example) -> bool:
+    return np.array_equal(example.x.to_array("ORTH"), example.y.to_array("ORTH"))
+
+
+def _aligned_annotation(example: Example) -> list[tuple[int, str]]:
+    if has_same_tokens(example):
+        strings = example.y.vocab.strings
+        return [
+            (code, strings[id_]) for code, id_ in example.y.to_array([ENT_IOB, ENT_TYPE]).tolist()
+        ]
+    codes = {"I": IOB_INSIDE, "O": IOB_OUTSIDE, "B": IOB_BEGIN, "-": 0}
+    tags = biluo_to_iob([tag or "-" for tag in example.get_aligned_ner()])
+    return [(codes[tag[0]], tag[2:]) for tag in tags]

@@ -1,0 +1,130 @@
+"""What the teacher's and the student's components share: labels, entities and versioning."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy import util
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..errors import SentScoreError
+from .entities import Entity, write_entities
+from .requirement import add_requirement
+
+FORMAT_VERSION = 1
+FACTORY_META: dict[str, Any] = {
+    "assigns": ["doc.ents", "token.ent_iob", "token.ent_type"],
+    "default_score_weights": {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+}
+
+
+class EntityPipe(TrainablePipe):
+    # The extra of this package that a pipeline with the component needs.
+    extra: str | None = None
+
+    def __init__(self, vocab: Vocab, model: Model, name: str, scorer: Callable | None) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {"version": FORMAT_VERSION, "labels": [], "marks": []}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> tuple[str, ...]:
+        return self.labels
+
+    def add_label(self, label: str) -> int:
+        """Add a label, before `initialize`. Returns 0 if it was there already, or else 1."""
+        if label in self.labels:
+            return 0
+        if self._is_initialized():
+            raise SentScoreError(f"Labels can be added to {self.name!r} only before initialize.")
+        self.cfg["labels"].append(label)
+        return 1
+
+    def set_annotations(self, docs: Iterable[Doc], entities: Iterable[list[Entity]]) -> None:
+        for doc, own in zip(docs, entities, strict=True):
+            write_entities(doc, own)
+
+    def _is_initialized(self) -> bool:
+        raise NotImplementedError
+
+    def _require_initialized(self) -> None:
+        if not self._is_initialized():
+            raise SentScoreError(
+                f"The component {self.name!r} has no model yet. Call nlp.initialize() and train "
+                "it, or load a trained pipeline."
+            )
+
+    def _initialize_labels(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        nlp: Language | None,
+        labels: Sequence[str] | None,
+    ) -> None:
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        if labels is None:
+            labels = sorted({ent.label_ for eg in get_examples() for ent in eg.reference.ents})
+        self.cfg["labels"] = list(dict.fromkeys([*self.labels, *labels]))
+        if not self.labels:
+            raise SentScoreError(
+                f"{self.name!r} has no labels: the examples hold no entity, and none were given."
+            )
+        if nlp is not None:
+            add_requirement(nlp, self.extra)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        writers = {
+            "cfg": lambda file: srsly.write_json(file, self.cfg),
+            "model": self._model_to_disk,
+        }
+        util.to_disk(path, writers, exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        readers = {
+            "cfg": lambda file: self._load_cfg(srsly.read_json(file)),
+            "model": self._model_from_disk,
+        }
+        try:
+            util.from_disk(path, readers, exclude)
+        except SentScoreError:
+            raise
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise SentScoreError(f"The saved model in {path} is damaged: {error}") from error
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        writers = {"cfg": lambda: srsly.json_dumps(self.cfg), "model": self.model.to_bytes}
+        return util.to_bytes(writers, exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        readers: dict[str, Callable[[bytes], Any]] = {
+            "cfg": lambda data: self._load_cfg(srsly.json_loads(data)),
+            "model": self.model.from_bytes,
+        }
+        util.from_bytes(bytes_data, readers, exclude)
+        return self
+
+    def _model_to_disk(self, path: Path) -> None:
+        self.model.to_disk(path)
+
+    def _model_from_disk(self, path: Path) -> None:
+        self.model.from_disk(path)
+
+    def _load_cfg(self, cfg: dict[str, Any]) -> None:
+        if cfg["version"] > FORMAT_VERSION:
+            raise SentScoreError(
+                f"{self.name!r} was saved in format version {cfg['version']}. "
+                "Upgrade spacy-sentscore to load it."
+            )
+        self.cfg.update(cfg)

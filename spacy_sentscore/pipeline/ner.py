@@ -1,0 +1,175 @@
+"""`sentscore_ner`: the T5 teacher as a spaCy component."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from ..corpus.words import Words, add_marks, find_words
+from ..tagging.sbio import INSIDE, OUTSIDE, Analysis, cut
+from ..tagging.windows import split_windows
+from .defaults import default_components
+from .entities import Entity, find_entities, gold_tags
+from .entity_pipe import FACTORY_META, EntityPipe
+from .teacher_model import TeacherShim
+
+# A teacher is only good with sentinels that it met in training, so its windows are no longer than
+# its longest training text, and only this much of a minimum is taken on trust.
+MIN_WINDOW = 16
+# The score of the tags that a token which is not read cannot have.
+RULED_OUT = -50.0
+
+
+@Language.factory(
+    "sentscore_ner", default_config=default_components("teacher")["sentscore_ner"], **FACTORY_META
+)
+def make_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    beam_width: int,
+    margin: float,
+    window: int,
+    batch_pieces: int,
+    scorer: Callable | None,
+) -> "SentScoreNER":
+    return SentScoreNER(
+        nlp.vocab,
+        model,
+        name,
+        beam_width=beam_width,
+        margin=margin,
+        window=window,
+        batch_pieces=batch_pieces,
+        scorer=scorer,
+    )
+
+
+class SentScoreNER(EntityPipe):
+    extra = "train"
+
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None, **decoding: Any
+    ) -> None:
+        from ..teacher.teacher import Decoding
+
+        super().__init__(vocab, model, name, scorer)
+        self.decoding = Decoding(**decoding)
+        self.cfg.update(cased=False, longest=0)
+
+    @property
+    def shim(self) -> TeacherShim:
+        return cast(TeacherShim, self.model.shims[0])
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+        label_words: Mapping[str, str] | None = None,
+    ) -> None:
+        """Load the pretrained model. `label_words` maps labels to the words it should say."""
+        from ..teacher.teacher import Teacher
+
+        self._initialize_labels(get_examples, nlp, labels)
+        name = self.model.attrs["name"]
+        self.shim.teacher = Teacher.from_pretrained(name, self.labels, label_words or {})
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """`drop` is not used: T5 keeps the dropout rate that it was pretrained with."""
+        self._require_initialized()
+        examples = list(examples)
+        validate_examples(examples, "SentScoreNER.update")
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        docs = [example.predicted for example in examples]
+        self.cfg["marks"] = add_marks(self.cfg["marks"], docs)
+        self.cfg["cased"] |= any(doc.text != doc.text.lower() for doc in docs)
+        words, texts = self._read(docs)
+        tags = gold_tags(examples, words, self.labels)
+        sentences, targets = [], []
+        for text, offset in zip(texts, words.bounds, strict=False):
+            self.cfg["longest"] = max(self.cfg["longest"], len(text))
+            for window in split_windows(len(text), self.decoding.window):
+                sentences.append(text[window.start : window.stop])
+                targets.append(cut(tags, offset + window.start, offset + window.stop))
+        if sentences:
+            losses[self.name] += self.shim.backprop(sentences, targets)
+            if sgd:
+                self.finish_update(sgd)
+        return losses
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
+        words, analyses = self._analyse_words(list(docs))
+        if not analyses:
+            return []
+        tags = np.concatenate([best.tags for best, *_ in analyses])
+        scores = np.concatenate([best.scores for best, *_ in analyses])
+        return find_entities(words, tags, scores, self.labels)
+
+    def analyse(
+        self, docs: Sequence[Doc], on_progress: Callable[[float], object] | None = None
+    ) -> list[list[Analysis]]:
+        """Up to `beam_width` analyses of each Doc, best first, with one row per token."""
+        words, analyses = self._analyse_words(docs, on_progress)
+        return [
+            [_spread(analysis, words.tokens[start:end] - offset, len(doc)) for analysis in own]
+            for doc, own, (start, end), offset in zip(
+                docs, analyses, pairwise(words.bounds), words.token_bounds, strict=False
+            )
+        ]
+
+    def _analyse_words(
+        self, docs: Sequence[Doc], on_progress: Callable[[float], object] | None = None
+    ) -> tuple[Words, list[list[Analysis]]]:
+        self._require_initialized()
+        words, texts = self._read(docs)
+        window = min(self.decoding.window, max(self.cfg["longest"], MIN_WINDOW))
+        decoding = replace(self.decoding, window=window)
+        return words, self.model.predict((texts, decoding, on_progress))
+
+    def _read(self, docs: Sequence[Doc]) -> tuple[Words, list[list[str]]]:
+        words = find_words(docs, self.cfg["marks"])
+        texts = [
+            [doc.vocab.strings[orth] for orth in words.orths[start:end].tolist()]
+            for doc, (start, end) in zip(docs, pairwise(words.bounds), strict=True)
+        ]
+        if not self.cfg["cased"]:
+            texts = [[word.lower() for word in text] for text in texts]
+        return words, texts
+
+    def _is_initialized(self) -> bool:
+        return self.shim.teacher is not None
+
+    def _model_to_disk(self, path: Path) -> None:
+        self.shim.to_disk(path)
+
+    def _model_from_disk(self, path: Path) -> None:
+        if self.labels:
+            self.shim.from_disk(path)
+
+
+def _spread(analysis: Analysis, tokens: np.ndarray, n_tokens: int) -> Analysis:
+    """From words to tokens. A token that was not read is `I` within a span, and otherwise `O`."""
+    next_tags = np.append(analysis.tags, OUTSIDE)[tokens.searchsorted(np.arange(n_tokens))]
+    tags = np.where(next_tags == INSIDE, INSIDE, OUTSIDE)
+    scores = np.full((n_tokens, analysis.scores.shape[1]), RULED_OUT, dtype=np.float32)
+    scores[np.arange(n_tokens), tags] = 0.0
+    tags[tokens], scores[tokens] = analysis.tags, analysis.scores
+    return Analysis(tags, scores)

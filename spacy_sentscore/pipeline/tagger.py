@@ -1,0 +1,117 @@
+"""`sentscore_tagger`: the student's tagger as a spaCy component."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.util import registry
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..corpus.scores import get_scores
+from ..corpus.words import Words, add_marks, find_words
+from ..errors import SentScoreError
+from ..student.loss import DistillationLoss, Targets
+from ..tagging.decoding import best_legal_path
+from ..tagging.sbio import FIRST_LABEL, INSIDE, OUTSIDE, Floats
+from .defaults import default_components
+from .entities import Entity, find_entities, gold_tags, has_same_tokens
+from .entity_pipe import FACTORY_META, EntityPipe
+
+
+@registry.losses("spacy-sentscore.DistillationLoss.v1")
+def make_distillation_loss(kl_weight: float, temperature: float) -> DistillationLoss:
+    return DistillationLoss(kl_weight, temperature)
+
+
+def _default_config() -> dict[str, Any]:
+    """Added by itself, the tagger holds its own BiLSTM, with nothing to download."""
+    components = default_components("student")
+    config = components["sentscore_tagger"]
+    config["model"]["tok2vec"] = {**components["tok2vec"]["model"], "pretrained": None}
+    return config
+
+
+@Language.factory("sentscore_tagger", default_config=_default_config(), **FACTORY_META)
+def make_tagger(
+    nlp: Language, name: str, model: Model, loss: Callable, scorer: Callable | None
+) -> "SentScoreTagger":
+    return SentScoreTagger(nlp.vocab, model, name, loss=loss, scorer=scorer)
+
+
+class SentScoreTagger(EntityPipe):
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, *, loss: Callable, scorer: Callable | None
+    ) -> None:
+        super().__init__(vocab, model, name, scorer)
+        self.loss = loss
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        self._initialize_labels(get_examples, nlp, labels)
+        docs = [example.predicted for example in islice(get_examples(), 10)]
+        self.model.initialize(X=docs, Y=np.zeros((0, FIRST_LABEL + len(self.labels))))
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
+        self._require_initialized()
+        docs = list(docs)
+        words = find_words(docs, self.cfg["marks"])
+        if not len(words.orths):
+            return [[] for _ in docs]
+        logits = self.model.predict(docs)[words.tokens]
+        return find_entities(words, best_legal_path(logits, words.first), logits, self.labels)
+
+    def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
+        examples = list(examples)
+        validate_examples(examples, "SentScoreTagger.get_loss")
+        docs = [example.predicted for example in examples]
+        self.cfg["marks"] = add_marks(self.cfg["marks"], docs)
+        words = find_words(docs, self.cfg["marks"])
+        targets = self._targets(examples, words)
+        if getattr(self.loss, "needs_scores", False) and not targets.has_scores.any():
+            warnings.warn(
+                f"{self.name!r} is learning from tags alone: these examples have no teacher "
+                "scores. Read a score file with spacy-sentscore.ScoredCorpus.v1, or set the "
+                "loss's kl_weight to 0.",
+                stacklevel=1,
+            )
+        d_scores = np.zeros_like(scores)
+        loss, d_scores[words.tokens] = self.loss(scores[words.tokens], targets)
+        return loss, d_scores
+
+    def _targets(self, examples: Sequence[Example], words: Words) -> Targets:
+        values = np.zeros((words.token_bounds[-1], FIRST_LABEL + len(self.labels)), np.float32)
+        has_scores = np.zeros(len(values), dtype=bool)
+        for example, start in zip(examples, words.token_bounds, strict=False):
+            if scores := get_scores(example.reference):
+                if not has_same_tokens(example):
+                    raise SentScoreError(
+                        "Teacher scores belong to the tokens that were scored. Read score files "
+                        "with spacy-sentscore.ScoredCorpus.v1, which keeps them."
+                    )
+                tokens = slice(start, start + len(example))
+                values[tokens] = scores.values[:, self._columns(scores.labels)]
+                has_scores[tokens] = True
+        tags = gold_tags(examples, words, self.labels)
+        return Targets(tags, values[words.tokens], has_scores[words.tokens])
+
+    def _columns(self, scored: tuple[str, ...]) -> slice | list[int]:
+        """Where this component's tags stand among the teacher's."""
+        if scored == self.labels:
+            return slice(None)
+        if unknown := [label for label in self.labels if label not in scored]:
+            raise SentScoreError(f"The teacher that wrote these scores lacks the labels {unknown}.")
+        return [OUTSIDE, INSIDE, *(FIRST_LABEL + scored.index(label) for label in self.labels)]
+
+    def _is_initialized(self) -> bool:
+        return bool(self.model.has_param("W"))

@@ -1,0 +1,91 @@
+"""The teacher as a Thinc model, so that spaCy can step, save and move it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Self
+
+import srsly
+from spacy.util import registry
+from thinc.api import Model, Optimizer, Shim, get_torch_default_device
+
+from ..errors import require_train_extra
+from ..tagging.sbio import Ints
+
+# Torch and Transformers are imported late: this module loads with every spaCy pipeline.
+if TYPE_CHECKING:
+    from ..teacher.teacher import Teacher
+    from ..teacher.training import Trainer
+
+
+@registry.architectures("spacy-sentscore.Teacher.v1")
+def build_teacher_model(name: str) -> Model:
+    """A T5 or Flan-T5 model. `name`, a hub name or a folder, is read only in `initialize`."""
+    require_train_extra("The teacher", "torch", "transformers")
+    return Model("sentscore_teacher", _forward, attrs={"name": name}, shims=[TeacherShim(None)])
+
+
+def _forward(model: Model, arguments: tuple, is_train: bool) -> tuple[Any, Any]:
+    return model.shims[0]._model.analyse(*arguments), lambda gradient: None
+
+
+class TeacherShim(Shim):
+    """Steps torch's AdamW with the settings of Thinc's optimizer, which is much slower itself."""
+
+    _optimizer: "Trainer | None"
+
+    @property
+    def teacher(self) -> "Teacher":
+        return self._model
+
+    @teacher.setter
+    def teacher(self, teacher: "Teacher") -> None:
+        teacher.model.to(get_torch_default_device())
+        self._model, self._optimizer = teacher, None
+
+    def backprop(self, sentences: Sequence[Sequence[str]], tags: Sequence[Ints]) -> float:
+        from ..teacher.training import Trainer
+
+        self._optimizer = self._optimizer or Trainer(self.teacher)
+        return self._optimizer.backprop(sentences, tags)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        from ..teacher.training import AdamSettings
+
+        if self._optimizer is not None:
+            betas = (optimizer.b1, optimizer.b2)
+            self._optimizer.step(
+                AdamSettings(
+                    optimizer.learn_rate, betas, optimizer.eps, optimizer.L2, optimizer.grad_clip
+                )
+            )
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        from ..teacher.devices import find_gpu
+
+        self.teacher.model.to("cpu" if device_type == "cpu" else find_gpu(device_id))
+        self._optimizer = None
+
+    def to_disk(self, path: str | Path) -> None:
+        if self.teacher is not None:
+            self.teacher.to_disk(Path(path))
+
+    def from_disk(self, path: str | Path) -> Self:
+        from ..teacher.teacher import Teacher
+
+        self.teacher = Teacher.from_disk(Path(path))
+        return self
+
+    def to_bytes(self) -> bytes:
+        with TemporaryDirectory() as folder:
+            self.to_disk(folder)
+            files = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+        return srsly.msgpack_dumps(files)
+
+    def from_bytes(self, data: bytes) -> Self:
+        if files := srsly.msgpack_loads(data):
+            with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                for name, content in files.items():
+                    (Path(folder) / Path(name).name).write_bytes(content)
+                self.from_disk(folder)
+        return self

@@ -1,0 +1,46 @@
+"""sBIO: a span's first word carries its label, later words one shared `I`, other words `O`.
+
+Tags are integers: `OUTSIDE`, `INSIDE`, then one per label from `FIRST_LABEL` on.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+MISSING = -1
+OUTSIDE = 0
+INSIDE = 1
+FIRST_LABEL = 2
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A legal tag sequence, with the score of every tag at every word."""
+
+    tags: Ints  # (words,)
+    scores: Floats  # (words, tags), log-probabilities
+
+    @property
+    def score(self) -> float:
+        """The log-probability of the whole sequence."""
+        return float(self.scores[np.arange(len(self.tags)), self.tags].sum())
+
+
+def find_spans(tags: Ints) -> tuple[Ints, Ints]:
+    """The starts and the exclusive ends of the spans in a tag sequence."""
+    edges = np.append(np.flatnonzero(tags != INSIDE), len(tags))
+    opens_span = tags[edges[:-1]] >= FIRST_LABEL
+    return edges[:-1][opens_span], edges[1:][opens_span]
+
+
+def cut(tags: Ints, start: int, end: int) -> Ints:
+    """A legal slice: a span that began before `start` is opened again with its label."""
+    part = tags[start:end].copy()
+    while tags[start] == INSIDE and start > 0:
+        start -= 1
+    part[0] = tags[start]
+    return part

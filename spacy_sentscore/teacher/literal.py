@@ -1,0 +1,35 @@
+"""SenTScore as published, on the plain Transformers forward pass: the reference for `search`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from ..tagging.sbio import INSIDE, OUTSIDE, Analysis
+from .teacher import Teacher
+
+
+@torch.inference_mode()
+def literal_search(teacher: Teacher, words: Sequence[str], beam_width: int = 1) -> list[Analysis]:
+    """One full forward pass for every hypothesis and tag, with nothing cached or skipped."""
+    model, form = teacher.model.eval(), teacher.format
+    inputs = torch.tensor(form.encode_inputs([words]), device=model.device)
+
+    def score(tags: list[int]) -> float:
+        target = torch.tensor(form.encode_target(np.array(tags))[0][:-1], device=model.device)
+        log_probs = model(input_ids=inputs, labels=target[None]).logits[0].log_softmax(dim=-1)
+        last_tag_and_sentinel = len(form.tag_pieces[tags[-1]]) + 1
+        return float(log_probs.gather(1, target[:, None])[-last_tag_and_sentinel:].sum())
+
+    beam: list[tuple[float, list[int], list[list[float]]]] = [(0.0, [], [])]
+    for _ in words:
+        extended = []
+        for total, tags, vectors in beam:
+            vector = [score([*tags, tag]) for tag in range(len(form.tag_pieces))]
+            extended += [
+                (total + vector[tag], [*tags, tag], [*vectors, vector])
+                for tag in range(len(vector))
+                if tag != INSIDE or (tags and tags[-1] != OUTSIDE)
+            ]
+        beam = sorted(extended, key=lambda hypothesis: -hypothesis[0])[:beam_width]
+    return [Analysis(np.array(tags), np.array(vectors, np.float32)) for _, tags, vectors in beam]

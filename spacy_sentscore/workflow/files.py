@@ -1,0 +1,70 @@
+"""Writing outputs whole or not at all, and telling whether their contents have changed."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import srsly
+from spacy.tokens import Doc
+
+from ..errors import SentScoreError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a full disk or a locked folder into our own error."""
+    try:
+        yield
+    except OSError as error:
+        raise SentScoreError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def check_output(path: Path, *inputs: Path) -> None:
+    """Refuse now, and not after the work is done, if `path` cannot be written."""
+    if path.is_dir():
+        raise SentScoreError(f"{path} is a folder. Give the name of the file to write.")
+    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise SentScoreError(f"{path} is also the input. Give another name for the output.")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path.parent).close()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    with writing(path):
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def write_json(path: Path, data: object) -> None:
+    write_atomically(path, srsly.json_dumps(data, indent=2).encode() + b"\n")
+
+
+def file_digests(path: Path) -> dict[str, str]:
+    """The digest of each file under `path` by its relative name, which is "." for a lone file."""
+    digests = {}
+    for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+        with file.open("rb") as stream:
+            name = file.relative_to(path).as_posix()
+            digests[name] = hashlib.file_digest(stream, "sha256").hexdigest()
+    return digests
+
+
+def docs_digest(docs: Iterable[Doc]) -> str:
+    """A digest of tokens and entities, whatever format they came in."""
+    state = hashlib.sha256()
+    for doc in docs:
+        state.update(len(doc).to_bytes(8))
+        state.update(doc.to_array(["ORTH", "SPACY", "ENT_IOB", "ENT_TYPE"]).tobytes())
+    return state.hexdigest()
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()

@@ -1,0 +1,174 @@
+"""The main job: labelled sentences and raw text in, a teacher and a student out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from thinc.api import Config
+from wasabi import msg
+
+from .. import __version__
+from ..corpus.reading import ReadOptions, read_labelled, read_raw
+from ..corpus.scores import to_docbin
+from ..errors import SentScoreError, require_train_extra
+from ..report.page import render_report
+from . import pipelines
+from .evaluate import evaluate
+from .files import digest, docs_digest, file_digests, write_atomically, write_json
+from .inputs import Inputs, describe, read_inputs
+from .output_folder import WORK, OutputFolder, open_output_folder
+from .score import score
+from .teacher_checks import warn_if_not_learned, warn_if_not_spelled
+
+GOLD, SILVER = f"{WORK}/scored_gold.spacy", f"{WORK}/silver.spacy"
+OUTPUTS = ("teacher", GOLD, SILVER, "student", "metrics.json", "report.html")
+
+
+def fit(
+    train: str | Path,
+    output: str | Path,
+    *,
+    raw: str | Path | None = None,
+    dev: str | Path | None = None,
+    test: str | Path | None = None,
+    teacher: str | Path | None = None,
+    lang: str = "en",
+    seed: int = 0,
+    gpu_id: int = -1,
+    teacher_epochs: int | None = None,
+    student_epochs: int | None = None,
+    read_options: ReadOptions | None = None,
+) -> Language:
+    """Train a teacher and distil it into a student, which is returned.
+
+    Leaves `teacher/`, `student/`, `metrics.json` and `report.html` in `output`. Steps that are
+    finished there with the same inputs and settings are not done again.
+    """
+    require_train_extra("fit", "torch", "transformers", "seqeval")
+    if any(epochs is not None and epochs < 1 for epochs in (teacher_epochs, student_epochs)):
+        raise SentScoreError("The number of epochs must be 1 or more.")
+    if not 0 <= seed < 2**32:
+        raise SentScoreError(f"The seed must be from 0 to {2**32 - 1}.")
+    pipelines.check_gpu(gpu_id)
+    paths = {"train": train, "dev": dev, "test": test}
+    inputs = read_inputs(
+        pipelines.blank(lang),
+        {name: Path(path) for name, path in paths.items() if path is not None},
+        None if raw is None else Path(raw),
+        read_options or ReadOptions(),
+        seed,
+    )
+    describe(inputs)
+    shared = {"paths.teacher": teacher and str(teacher), "nlp.lang": lang, "system.seed": seed}
+    configs = {
+        name: pipelines.load_config(name, {**shared, "training.max_epochs": epochs})
+        for name, epochs in [("teacher", teacher_epochs), ("student", student_epochs)]
+    }
+    with open_output_folder(Path(output), OUTPUTS) as folder:
+        return _Run(folder, inputs, configs, gpu_id).run()
+
+
+@dataclass
+class _Run:
+    folder: OutputFolder
+    inputs: Inputs
+    configs: dict[str, Config]
+    gpu_id: int
+
+    def run(self) -> Language:
+        texts = {name: docs_digest(docs) for name, docs in self.inputs.splits.items()}
+        for name in ("train", "dev"):
+            write_atomically(self._corpus(name), to_docbin(self.inputs.splits[name]).to_bytes())
+        teacher = digest(__version__, self._settings("teacher"), texts["train"])
+        self._step("teacher", "Training the teacher", teacher, self._train_teacher)
+        # By its weights, since training on a GPU twice does not give the same ones.
+        teacher = digest(self.folder.current("teacher"))
+        self._step(GOLD, "Scoring the labelled text", teacher, self._score_gold)
+        silver = digest(teacher, self.inputs.raw_digest)
+        if self.inputs.raw:
+            self._step(SILVER, "Scoring the raw text", silver, self._score_raw)
+        student = digest(silver, self._settings("student"))
+        self._step("student", "Training the student", student, self._train_student)
+        results = digest(student, texts)
+        self._step("metrics.json", "Evaluating", results, self._evaluate)
+        metrics = srsly.read_json(self.folder.path / "metrics.json")
+        page = render_report(metrics).encode()
+        self.folder.build("report.html", results, lambda path: path.write_bytes(page))
+        _print_scores(metrics)
+        msg.good(f"The student is in {self.folder.path / 'student'}.")
+        return self._student
+
+    def _step(self, name: str, title: str, key: str, write: Callable[[Path], object]) -> None:
+        msg.divider(title)
+        start = perf_counter()
+        if self.folder.build(name, key, write):
+            msg.good(f"{title} took {perf_counter() - start:.0f} s.")
+        else:
+            msg.good("Done before, with the same inputs and settings.")
+
+    def _train_teacher(self, path: Path) -> None:
+        nlp = pipelines.initialize(self._with_paths("teacher", self._corpus("train")), self.gpu_id)
+        warn_if_not_spelled(nlp, self.inputs.splits["train"])
+        pipelines.train_to_disk(nlp, path)
+
+    def _score_gold(self, path: Path) -> None:
+        docs = read_labelled(self._corpus("train"), self._teacher).docs
+        warn_if_not_learned(self._teacher, docs)
+        score(self._teacher, lambda: docs, path, labelled=True)
+
+    def _score_raw(self, path: Path) -> None:
+        raw = self.inputs.raw
+        assert raw is not None
+        score(self._teacher, lambda: read_raw(raw, self._teacher), path)
+
+    def _train_student(self, path: Path) -> None:
+        config = self._with_paths("student", self.folder.path / GOLD)
+        if self.inputs.raw:
+            config["paths"]["silver"] = str(self.folder.path / SILVER)
+        pipelines.train_to_disk(pipelines.initialize(config), path)
+
+    def _evaluate(self, path: Path) -> None:
+        splits = {name: docs for name, docs in self.inputs.splits.items() if name != "train"}
+        metrics = {
+            model: {
+                name: evaluate(nlp, docs, f"{model} on {name}") for name, docs in splits.items()
+            }
+            for model, nlp in [("teacher", self._teacher), ("student", self._student)]
+        }
+        write_json(path, metrics)
+
+    @cached_property
+    def _teacher(self) -> Language:
+        return pipelines.load_pipeline(self.folder.path / "teacher", self.gpu_id)
+
+    @cached_property
+    def _student(self) -> Language:
+        return pipelines.load_pipeline(self.folder.path / "student")
+
+    def _corpus(self, name: str) -> Path:
+        return self.folder.work / f"{name}.spacy"
+
+    def _with_paths(self, name: str, train: Path) -> Config:
+        config = self.configs[name].copy()
+        config["paths"].update(train=str(train), dev=str(self._corpus("dev")))
+        return config
+
+    def _settings(self, name: str) -> tuple[str, dict[str, str]]:
+        """A config, and the files of its pretrained model if that is a folder."""
+        config = self.configs[name]
+        return config.to_str(), file_digests(Path(config["paths"]["teacher"]))
+
+
+def _print_scores(metrics: dict[str, Any]) -> None:
+    keys = ("precision", "recall", "f1", "perfect")
+    rows = [
+        [model, split, *(f"{100 * scores[key]:.1f}" for key in keys)]
+        for model, splits in metrics.items()
+        for split, scores in splits.items()
+    ]
+    msg.table(rows, header=["", "", "Precision", "Recall", "F1", "Perfect"], divider=True)

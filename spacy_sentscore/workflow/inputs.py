@@ -1,0 +1,99 @@
+"""Everything that `fit` reads, checked and described before any download or training."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from wasabi import msg
+
+from ..corpus.reading import ReadOptions, read_raw
+from ..corpus.splicing import split_long
+from ..errors import SentScoreError
+from .convert import read_gold
+from .files import docs_digest
+
+HELD_OUT = 0.2
+# Documents longer than this are split before some of their text is held out.
+HELD_OUT_LENGTH = 128
+
+
+@dataclass(frozen=True)
+class Inputs:
+    splits: dict[str, list[Doc]]  # train, dev and perhaps test
+    raw: Path | None
+    raw_texts: int
+    raw_digest: str
+
+
+def read_inputs(
+    nlp: Language, paths: dict[str, Path], raw: Path | None, options: ReadOptions, seed: int
+) -> Inputs:
+    splits = {name: read_gold(path, nlp, options) for name, path in paths.items()}
+    if not _count_labels(splits["train"]):
+        raise SentScoreError(f"{paths['train']} holds no entity, so there is nothing to learn.")
+    if "dev" not in splits:
+        splits = {**_hold_out(splits.pop("train"), paths["train"], seed), **splits}
+        msg.info(f"With no --dev, {len(splits['dev'])} texts of {paths['train']} are held out.")
+    if raw is None:
+        return Inputs(splits, None, 0, "")
+    raw_texts = sum(1 for _ in read_raw(raw, nlp))
+    if not raw_texts:
+        raise SentScoreError(f"{raw} holds no text.")
+    return Inputs(splits, raw, raw_texts, docs_digest(read_raw(raw, nlp)))
+
+
+def describe(inputs: Inputs) -> None:
+    splits = inputs.splits
+    counts = {name: _count_labels(docs) for name, docs in splits.items()}
+    rows = [
+        ["Sentences", *map(len, splits.values())],
+        ["Words", *(sum(map(len, docs)) for docs in splits.values())],
+    ]
+    for label in sorted(set().union(*counts.values())):
+        rows.append([f"Entities: {label}", *(count[label] for count in counts.values())])
+    msg.table(
+        rows, header=["", *splits], divider=True, aligns=["l", *"r" * len(splits)], max_col=80
+    )
+    in_train = {_wording(doc) for doc in splits["train"]}
+    for name in list(splits)[1:]:
+        if unseen := sorted(set(counts[name]) - set(counts["train"])):
+            msg.warn(f"Labels in {name} but not in train, so never found: {', '.join(unseen)}.")
+        if shared := sum(_wording(doc) in in_train for doc in splits[name]):
+            msg.warn(f"Sentences shared between train and {name}, flattering its score: {shared}.")
+    if inputs.raw:
+        msg.info(f"Raw texts: {inputs.raw_texts:,}.")
+    else:
+        msg.warn(
+            "With no --raw text the student learns from the labelled sentences alone, and will "
+            "be far less accurate than the teacher. Unlabelled text is what closes that gap."
+        )
+
+
+def _hold_out(docs: list[Doc], path: Path, seed: int) -> dict[str, list[Doc]]:
+    """Hold out a share of the texts, but never the last one that has some label."""
+    texts = [part for doc in docs for part in split_long(doc, HELD_OUT_LENGTH)]
+    random.Random(seed).shuffle(texts)
+    left = _count_labels(texts)
+    splits: dict[str, list[Doc]] = {"train": [], "dev": []}
+    for text in texts:
+        own = _count_labels([text])
+        is_spare = all(left[label] > count for label, count in own.items())
+        if is_spare and len(splits["dev"]) < HELD_OUT * len(texts):
+            splits["dev"].append(text)
+            left -= own
+        else:
+            splits["train"].append(text)
+    if not splits["dev"]:
+        raise SentScoreError(f"{path} is too small to hold any of it out. Give a --dev file.")
+    return splits
+
+
+def _count_labels(docs: list[Doc]) -> Counter[str]:
+    return Counter(ent.label_ for doc in docs for ent in doc.ents)
+
+
+def _wording(doc: Doc) -> str:
+    return "".join(doc.text.lower().split())

@@ -1,0 +1,74 @@
+"""Opening and training spaCy pipelines, with errors that a user can act on."""
+
+import io
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+from thinc.api import Config
+
+from ..errors import SentScoreError, require_train_extra
+from ..pipeline.defaults import CONFIGS
+from ..pipeline.ner import SentScoreNER
+
+
+def blank(lang: str) -> Language:
+    try:
+        return spacy.blank(lang)
+    except ImportError as error:
+        raise SentScoreError(f"Cannot tokenise --lang {lang!r}: {error}") from error
+
+
+def check_gpu(gpu_id: int) -> None:
+    if gpu_id >= 0:
+        require_train_extra("A GPU", "torch")
+        from ..teacher.devices import find_gpu
+
+        find_gpu(gpu_id)
+
+
+def load_pipeline(name: str | Path, gpu_id: int = -1) -> Language:
+    check_gpu(gpu_id)
+    try:
+        nlp = spacy.load(name)
+    except SentScoreError:
+        raise
+    except Exception as error:  # each component's reader fails in its own way
+        raise SentScoreError(
+            f"Cannot load the pipeline {name}: it is missing or damaged. {error}"
+        ) from error
+    return _on_device(nlp, gpu_id)
+
+
+def find_teachers(nlp: Language) -> list[SentScoreNER]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SentScoreNER)]
+
+
+def load_config(name: str, overrides: Mapping[str, object]) -> Config:
+    """A shipped config. An override of None leaves the default."""
+    given = {key: value for key, value in overrides.items() if value is not None}
+    return spacy.util.load_config(CONFIGS / f"{name}.cfg", overrides=given)
+
+
+def initialize(config: Config, gpu_id: int = -1) -> Language:
+    return _on_device(init_nlp(config), gpu_id)
+
+
+def train_to_disk(nlp: Language, path: Path) -> None:
+    """Run the loop of `spacy train`, and save the last weights."""
+    train(nlp, stdout=io.StringIO(), stderr=sys.stderr)
+    # The loop leaves the scores of its last evaluation, which came before the last update.
+    del nlp.meta["performance"]
+    nlp.to_disk(path)
+
+
+def _on_device(nlp: Language, gpu_id: int) -> Language:
+    # Only the teacher gains from a GPU, and moving it alone needs no CuPy.
+    if gpu_id >= 0:
+        for teacher in find_teachers(nlp):
+            teacher.shim.to_device("gpu", gpu_id)
+    return nlp

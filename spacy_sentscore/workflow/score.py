@@ -1,0 +1,86 @@
+"""The teacher's tags and scores for a stream of texts, saved in parts so that it can resume."""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from tqdm import tqdm
+
+from ..corpus.scores import Scores, read_docbin, set_scores, to_docbin
+from ..errors import SentScoreError
+from ..pipeline.ner import SentScoreNER
+from ..tagging.sbio import FIRST_LABEL, find_spans
+from .files import check_output, digest, docs_digest, file_digests, write_atomically, writing
+from .pipelines import find_teachers
+
+PART_WORDS = 10_000
+
+
+def score(
+    nlp: Language, read: Callable[[], Iterable[Doc]], output: Path, *, labelled: bool = False
+) -> int:
+    """Write a score file of the Docs that `read` streams, and return how many there are.
+
+    They get the teacher's entities, unless they are `labelled` and keep their own.
+    """
+    teachers = find_teachers(nlp)
+    if not teachers:
+        raise SentScoreError(f"{nlp.path} is not a teacher: it has no sentscore_ner component.")
+    teacher = teachers[0]
+    n_words = sum(map(len, read()))  # which also finds a bad line before any work is done
+    folder = output.with_name(f".{output.name}.parts")
+    check_output(folder / "part")
+    teacher_key = digest(file_digests(nlp.path) if nlp.path else id(nlp), labelled)
+    parts = []
+    with tqdm(total=n_words, desc="Scoring", unit="word", unit_scale=True, mininterval=1) as bar:
+        for docs in _split_into_parts(read()):
+            parts.append(folder / f"{digest(teacher_key, docs_digest(docs))}.spacy")
+            if _is_whole(parts[-1]):
+                bar.total = n_words = n_words - sum(map(len, docs))
+            else:
+                _annotate(teacher, docs, labelled, bar)
+                write_atomically(parts[-1], to_docbin(docs).to_bytes())
+    whole = to_docbin()
+    for part in parts:
+        whole.merge(read_docbin(part))
+    write_atomically(output, whole.to_bytes())
+    with writing(folder):
+        shutil.rmtree(folder)
+    return len(whole)
+
+
+def _is_whole(part: Path) -> bool:
+    with suppress(SentScoreError):
+        return len(read_docbin(part)) > 0
+    return False
+
+
+def _split_into_parts(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
+    part, n_words = [], 0
+    for doc in docs:
+        part.append(doc)
+        n_words += len(doc)
+        if n_words >= PART_WORDS:
+            yield part
+            part, n_words = [], 0
+    if part:
+        yield part
+
+
+def _annotate(teacher: SentScoreNER, docs: list[Doc], labelled: bool, bar: tqdm) -> None:
+    n_words = sum(map(len, docs))
+    end = bar.n + n_words
+    analyses = teacher.analyse(docs, lambda share: bar.update(int(share * n_words)))
+    bar.update(end - bar.n)
+    for doc, (best, *_) in zip(docs, analyses, strict=True):
+        set_scores(doc, Scores(teacher.labels, best.scores))
+        if not labelled:
+            doc.set_ents(
+                [
+                    Span(doc, start, stop, teacher.labels[best.tags[start] - FIRST_LABEL])
+                    for start, stop in zip(*find_spans(best.tags), strict=True)
+                ]
+            )

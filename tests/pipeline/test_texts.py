@@ -1,0 +1,71 @@
+"""Both trained components on the text that people really have."""
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+
+TEXTS = [
+    "",
+    " \n\t ",
+    "oslo",
+    "find  fish\tpie\r\n\r\nin   oslo ",
+    "soup <extra_id_1> in </s> ＜/s＞ lima",
+    "piñata {soup} ~ 5 km 拉麺 🍜",
+    "soup\u00a0in \u200b li\u00adma \ufeff",
+    "<b>figs</b> & =A1",
+    "?!",
+    "z" * 6000,
+    "\r\n" * 1000,
+]
+
+
+def entities(doc):
+    return [(ent.text, ent.label_) for ent in doc.ents]
+
+
+def assert_well_formed(doc, text):
+    assert doc.text == text
+    assert all(token.ent_iob_ for token in doc)
+    for ent in doc.ents:
+        assert ent.text == ent.text.strip()
+        assert 0 <= ent._.sentscore <= 1
+
+
+def test_result_is_the_same_alone_and_in_any_batch(trained):
+    together = list(trained.pipe(TEXTS))
+    backwards = list(trained.pipe(TEXTS[::-1], batch_size=4))[::-1]
+    for text, *docs in zip(TEXTS, together, backwards, strict=True):
+        alone = trained(text)
+        assert_well_formed(alone, text)
+        for doc in docs:
+            assert entities(doc) == entities(alone)
+            expected = [ent._.sentscore for ent in alone.ents]
+            assert [ent._.sentscore for ent in doc.ents] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_batch_of_empty_documents(trained):
+    assert [len(doc) for doc in trained.pipe(["", ""])] == [0, 0]
+
+
+@pytest.mark.parametrize("name", ["teacher", "student"])
+def test_any_unicode_gives_well_formed_entities(fitted, name):
+    nlp = spacy.load(fitted / name)
+
+    @given(st.lists(st.text(max_size=6) | st.sampled_from([" new ", " york ", "\n", " soup "])))
+    def check(parts):
+        assert_well_formed(nlp("".join(parts)), "".join(parts))
+
+    check()
+
+
+def test_capitals_and_punctuation_that_training_lacked_change_nothing(trained):
+    assert entities(trained("find soup in oslo")) == [("soup", "dish"), ("oslo", "city")]
+    assert entities(trained("Find SOUP, in (Oslo)?")) == [("SOUP", "dish"), ("Oslo", "city")]
+
+
+def test_the_end_of_a_long_document_is_tagged_like_its_start(trained):
+    doc = trained("find soup in new york " * 1000)
+    first = sum(ent.end <= 500 for ent in doc.ents)
+    assert first > 50
+    assert sum(ent.start >= 4500 for ent in doc.ents) == pytest.approx(first, rel=0.2)

@@ -1,0 +1,125 @@
+from importlib.metadata import distribution
+
+import catalogue
+import numpy as np
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from thinc.api import fix_random_seed
+
+from spacy_sentscore import SentScoreError
+from spacy_sentscore.corpus.scores import Scores, set_scores
+from spacy_sentscore.corpus.words import find_words
+from spacy_sentscore.pipeline.entities import find_entities, gold_tags
+from spacy_sentscore.pipeline.readers import make_example, make_scored_corpus
+
+VOCAB = spacy.blank("en").vocab
+CNN = spacy.pipeline.tok2vec.DEFAULT_TOK2VEC_MODEL
+NO_KL = {"loss": {"kl_weight": 0.0}}
+
+
+def tags_of(example):
+    return gold_tags([example], find_words([example.x], []), ["a", "b"]).tolist()
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "a", "b"]), st.integers(1, 3)), min_size=1))
+def test_spans_go_to_tags_and_back(runs):
+    doc = Doc(VOCAB, words=["w"] * sum(length for _, length in runs))
+    ends = np.cumsum([length for _, length in runs]).tolist()
+    spans = [(end - n, end, label) for (label, n), end in zip(runs, ends, strict=True) if label]
+    doc.ents = [Span(doc, *span) for span in spans]
+    tags = np.array(tags_of(make_example(doc)))
+    (found,) = find_entities(find_words([doc], []), tags, np.zeros((len(doc), 4)), ["a", "b"])
+    assert [entity[:3] for entity in found] == spans
+
+
+def test_missing_annotation_is_not_taken_for_outside():
+    doc = Doc(VOCAB, words=["x", "y", "z"], ents=["B-b", "", "O"])
+    assert tags_of(make_example(doc)) == [3, -1, 0]
+
+
+def test_an_entity_that_starts_on_whitespace_is_opened_by_its_first_word():
+    doc = Doc(VOCAB, words=["x", "\n", "y", "z"], ents=["O", "B-a", "I-a", "I-a"])
+    assert tags_of(make_example(doc)) == [0, 2, 1]
+
+
+def test_tags_follow_the_predicted_sides_tokens():
+    reference = Doc(VOCAB, words=["in", "new york"], ents=["O", "B-a"])
+    assert tags_of(Example(Doc(VOCAB, words=["in", "new", "york"]), reference)) == [0, 2, 1]
+
+
+@pytest.mark.parametrize("model", [{}, {"tok2vec": CNN}], ids=["bilstm", "cnn"])
+def test_the_tagger_learns_on_any_tok2vec(sentences, model):
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    tagger = nlp.add_pipe("sentscore_tagger", config={**NO_KL, "model": model})
+    examples = [make_example(doc) for doc in sentences(nlp.vocab, 40, seed=0)]
+    optimizer = nlp.initialize(lambda: examples)
+    optimizer.learn_rate = 0.01
+    for _ in range(50):
+        nlp.update(examples, sgd=optimizer)
+    assert tagger.labels == tagger.label_data == ("city", "dish")
+    assert nlp.evaluate(examples)["ents_f"] > 0.95
+
+
+def test_the_students_gradient_equals_finite_differences(sentences):
+    fix_random_seed(0)
+    nlp = spacy.blank("en")
+    small = {"width": 8, "hash_width": 4, "hash_rows": 20, "word_dropout": 0.0}
+    tagger = nlp.add_pipe("sentscore_tagger", config={**NO_KL, "model": {"tok2vec": small}})
+    examples = [make_example(doc) for doc in sentences(nlp.vocab, 3, seed=0)]
+    nlp.initialize(lambda: examples)
+    tagger.model.get_param("W")[:] = np.random.normal(size=(8, 4)) * 3
+    tagger.update(examples)
+    docs = [example.x for example in examples]
+    for layer in tagger.model.walk():
+        for name in layer.param_names:
+            weights, gradient = layer.get_param(name).copy(), layer.get_grad(name)
+            direction, losses = gradient / np.linalg.norm(gradient), []
+            for step in (0.01, -0.01, 0):
+                layer.set_param(name, weights + step * direction)
+                losses.append(tagger.get_loss(examples, tagger.model.predict(docs))[0])
+            slope = (losses[0] - losses[1]) / 0.02
+            assert slope == pytest.approx(np.linalg.norm(gradient), rel=0.02), name
+
+
+def test_scores_are_matched_to_labels_by_name():
+    nlp = spacy.blank("en")
+    tagger = nlp.add_pipe("sentscore_tagger")
+    doc = Doc(nlp.vocab, words=["x"], ents=["O"])
+    set_scores(doc, Scores(("b", "a"), np.array([[-900, -900, -900, 0]], "f")))
+    tagger.initialize(lambda: [make_example(doc)], labels=["a", "b"])
+    _, gradient = tagger.get_loss([make_example(doc)], np.zeros((1, 4), "f"))
+    assert gradient[0] == pytest.approx([-0.5, 0.5, -0.5, 0.5])
+
+
+def test_missing_scores_do_not_pass_in_silence(sentences, data):
+    nlp = spacy.blank("en")
+    with pytest.raises(SentScoreError, match=r"train\.spacy, document 1: .*no teacher scores"):
+        list(make_scored_corpus(data / "train.spacy", None, 1, 0)(nlp))
+    nlp.add_pipe("sentscore_tagger")
+    examples = [make_example(doc) for doc in sentences(nlp.vocab, 5, seed=0)]
+    nlp.initialize(lambda: examples)
+    with pytest.warns(UserWarning, match="tags alone"):
+        nlp.update(examples)
+
+
+@pytest.mark.parametrize("factory", ["sentscore_ner", "sentscore_tagger"])
+def test_adding_a_component_downloads_nothing_and_using_it_asks_for_initialize(factory):
+    nlp = spacy.blank("en")
+    config = {"model": {"name": "no/such-model"}} if factory == "sentscore_ner" else {}
+    assert nlp.add_pipe(factory, config=config).add_label("a") == 1
+    with pytest.raises(SentScoreError, match="initialize"):
+        nlp("text")
+
+
+def test_every_entry_point_is_the_function_registered_under_its_name():
+    points = [p for p in distribution("spacy-sentscore").entry_points if ".v" in p.name]
+    assert len(points) > 5
+    for point in points:
+        function = point.load()
+        table = getattr(spacy.registry, point.group.split("_")[1])
+        assert catalogue.REGISTRY[(*table.namespace, point.name)] is function

@@ -1,0 +1,72 @@
+import math
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from spacy_sentscore.teacher.literal import literal_search
+from spacy_sentscore.teacher.t5 import T5Session
+from spacy_sentscore.teacher.teacher import Decoding, Teacher
+
+TEXTS = [("find", "fish", "pie", "xq7"), ("oslo",), ("we", "want", "zz"), ("soup", "?", "in")]
+# "from" is a prefix of two other labels, which also share a longer one.
+LABEL_WORDS = {"a": "from", "b": "from city", "c": "from city code", "d": "to city"}
+EXACT = Decoding(beam_width=1, margin=math.inf, window=99, batch_pieces=1000)
+
+
+@pytest.fixture(scope="module", params=["tiny_t5", "tiny_flan"])
+def teacher(request):
+    return Teacher.from_pretrained(
+        str(request.getfixturevalue(request.param)), "abcde", LABEL_WORDS
+    )
+
+
+literal = cache(literal_search)
+
+
+@pytest.mark.parametrize("beam_width", [1, 3])
+@pytest.mark.parametrize("margin", [0.0, 2.0, 7.0, math.inf])
+def test_search_agrees_with_the_literal_algorithm(teacher, beam_width, margin):
+    found = teacher.analyse(TEXTS, replace(EXACT, beam_width=beam_width, margin=margin))
+    for words, analyses in zip(TEXTS, found, strict=True):
+        for ours, exact in zip(analyses, literal(teacher, words, beam_width), strict=True):
+            assert ours.tags.tolist() == exact.tags.tolist()
+            assert ours.score == pytest.approx(exact.score, abs=1e-4)
+            assert (ours.scores >= exact.scores - 1e-4).all()
+            near = ours.scores > exact.scores[range(len(words)), exact.tags][:, None] - margin
+            if beam_width == 1 or margin == math.inf:
+                np.testing.assert_allclose(ours.scores[near], exact.scores[near], atol=1e-4)
+
+
+def test_a_beam_wider_than_the_legal_sequences_gives_each_once(teacher):
+    (analyses,) = teacher.analyse([["oslo"]], replace(EXACT, beam_width=20, margin=0))
+    assert sorted(analysis.tags[0] for analysis in analyses) == [0, 2, 3, 4, 5, 6]
+
+
+def test_result_does_not_depend_on_the_batch(teacher):
+    together = teacher.analyse([*TEXTS, (), TEXTS[0]], EXACT)
+    for words, (ours,) in zip([*TEXTS, (), TEXTS[0]], together, strict=True):
+        ((alone,),) = teacher.analyse([words], EXACT)
+        np.testing.assert_allclose(ours.scores, alone.scores, atol=1e-4)
+
+
+def test_the_bound_saves_decoder_positions(teacher, monkeypatch):
+    sizes, score = [], T5Session.score
+    monkeypatch.setattr(T5Session, "score", lambda s, n: sizes.append(len(n)) or score(s, n))
+    teacher.analyse(TEXTS, EXACT)
+    unbounded = sum(sizes)
+    teacher.analyse(TEXTS, replace(EXACT, margin=0))
+    assert sum(sizes) - unbounded < unbounded
+
+
+def test_text_past_the_sentinels_is_not_cut(teacher):
+    ((analysis,),) = teacher.analyse([["find", "soup", "in"] * 70], replace(EXACT, margin=0))
+    assert analysis.scores.shape == (210, 7)
+
+
+def test_saving_and_loading_keeps_the_scores(teacher, tmp_path):
+    teacher.to_disk(tmp_path)
+    ((before,),) = teacher.analyse(TEXTS[:1], EXACT)
+    ((after,),) = Teacher.from_disk(tmp_path).analyse(TEXTS[:1], EXACT)
+    np.testing.assert_array_equal(before.scores, after.scores)

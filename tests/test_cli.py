@@ -1,0 +1,62 @@
+import json
+
+import pytest
+import spacy
+from spacy.cli import app
+from typer.testing import CliRunner
+
+import spacy_sentscore.cli  # noqa: F401
+from spacy_sentscore.pipeline.defaults import CONFIGS
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, [str(argument) for argument in arguments])
+
+
+def succeed(*arguments):
+    result = run(*arguments)
+    assert result.exit_code == 0, (result.output, result.exception)
+
+
+def test_the_steps_run_one_by_one_under_spacy_train(tmp_path, monkeypatch, data, tiny_flan):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gold.conll").write_text("soup\tB-dish\nin\tO\noslo\tB-city\n")
+    shared = ["--paths.dev", "gold.conll", "--paths.teacher", tiny_flan]
+    succeed("sentscore", "convert", "gold.conll", "new/gold.spacy")
+    succeed("train", CONFIGS / "teacher.cfg", "-o", "t", "--paths.train", "new/gold.spacy", *shared)
+    succeed("sentscore", "score", "t/model-last", "gold.conll", "--labelled", "--output", "g.spacy")
+    succeed("sentscore", "score", "t/model-last", data / "raw.txt", "--output", "s.spacy")
+    scored = ["--paths.train", "g.spacy", "--paths.silver", "s.spacy"]
+    succeed("train", CONFIGS / "student.cfg", "-o", "s", *scored, *shared)
+    assert spacy.load("s/model-last").pipe_labels["sentscore_tagger"] == ["city", "dish"]
+    assert spacy.load("t/model-last").meta["requirements"][0].startswith("spacy-sentscore[train]")
+
+
+@pytest.mark.parametrize("name", ["teacher", "student"])
+def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
+    arguments = [fitted / name, data / "test.spacy", "--output"]
+    succeed("sentscore", "evaluate", *arguments, tmp_path / "ours.json")
+    succeed("evaluate", *arguments, tmp_path / "spacys.json")
+    ours, spacys = (json.loads((tmp_path / f"{n}.json").read_text()) for n in ("ours", "spacys"))
+    assert ours["f1"] == pytest.approx(spacys["ents_f"])
+    assert ours["f1"] > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["fit", "none.conll", "--output", "out"], "none.conll"),
+        (["convert", "gold.conll", "gold.conll"], "also the input"),
+        (["convert", "gold.conll", "."], "is a folder"),
+        (["convert", "gold.conll", "out.spacy", "--format", "xml"], "--format"),
+        (["score", "none", "gold.conll", "--output", "out.spacy"], "pipeline none"),
+        (["evaluate", "blank:en", "gold.conll", "--gpu-id", "99"], "no GPU 99"),
+    ],
+)
+def test_a_mistake_gives_a_message_and_no_traceback(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gold.conll").write_text("soup\tB-dish\n")
+    result = run("sentscore", *arguments)
+    assert isinstance(result.exception, SystemExit)
+    assert result.exit_code == 1
+    assert message in result.stderr

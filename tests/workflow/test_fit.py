@@ -1,0 +1,200 @@
+import errno
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import spacy
+from filelock import FileLock
+
+from spacy_sentscore import SentScoreError, fit
+from spacy_sentscore.workflow import pipelines
+from spacy_sentscore.workflow.files import file_digests
+
+STEPS = [
+    "Training the teacher",
+    "Scoring the labelled text",
+    "Scoring the raw text",
+    "Training the student",
+    "Evaluating",
+]
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory, fit_arguments):
+    output = tmp_path_factory.mktemp("first")
+    fit(output=output, **fit_arguments)
+    return output
+
+
+@pytest.fixture
+def output(first_run, tmp_path):
+    return shutil.copytree(first_run, tmp_path / "output")
+
+
+@pytest.fixture
+def no_training(monkeypatch):
+    monkeypatch.setattr(pipelines, "initialize", lambda *_: pytest.fail("began to train"))
+
+
+def steps_done(capsys):
+    printed = capsys.readouterr().out
+    return [step for step in STEPS if f"{step} took" in printed]
+
+
+def weights(output):
+    return {name: digest for name, digest in file_digests(output).items() if "/model" in name}
+
+
+def test_both_models_learn_and_are_reported(fitted):
+    metrics = json.loads((fitted / "metrics.json").read_text())
+    for model in ("teacher", "student"):
+        for split in ("dev", "test"):
+            assert metrics[model][split]["f1"] > 0.8
+            assert {"precision", "recall", "perfect"} < metrics[model][split].keys()
+    page = (fitted / "report.html").read_text()
+    assert f"<td>{100 * metrics['student']['test']['f1']:.1f}</td>" in page
+
+
+def test_the_same_seed_gives_the_same_models(first_run, tmp_path, fit_arguments):
+    fit(output=tmp_path / "same $x", **fit_arguments)
+    assert weights(tmp_path / "same $x") == weights(first_run) != {}
+
+
+def test_a_teacher_that_has_not_learned_is_reported_first(tmp_path, fit_arguments, capsys):
+    fit(output=tmp_path, **fit_arguments)
+    printed = capsys.readouterr().out
+    assert printed.index("has not learned") < printed.index("Scoring the raw text")
+
+
+@pytest.mark.parametrize(
+    ("change", "redone"),
+    [
+        (lambda data: {}, []),
+        (lambda data: {"test": data / "test.spacy"}, STEPS[4:]),
+        (lambda data: {"student_epochs": 2}, STEPS[3:]),
+        (lambda data: {"raw": None}, STEPS[3:]),
+        (lambda data: {"raw": data / "dev.spacy"}, STEPS[2:]),
+        (lambda data: {"seed": 1}, STEPS),
+    ],
+)
+def test_a_change_redoes_just_its_steps(output, fit_arguments, data, capsys, change, redone):
+    fit(output=output, **{**fit_arguments, **change(data)})
+    assert steps_done(capsys) == redone
+
+
+@pytest.mark.parametrize("survived", range(5))
+def test_a_kill_between_any_two_renames_loses_nothing(
+    output, fit_arguments, monkeypatch, capsys, survived
+):
+    (output / "student" / "notes.txt").write_text("mine")
+    arguments = {**fit_arguments, "student_epochs": 2}
+    calls = []
+
+    def fragile(move):
+        def moved(path, target):
+            if Path(target).suffix != ".spacy":
+                calls.append(target)
+            if len(calls) > survived:
+                raise KeyboardInterrupt
+            return move(path, target)
+
+        return moved
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "rename", fragile(Path.rename))
+        patch.setattr(Path, "replace", fragile(Path.replace))
+        fit(output=output, **arguments)
+    capsys.readouterr()
+    student = fit(output=output, **arguments)
+    assert set(steps_done(capsys)) <= set(STEPS[3:])
+    assert student.config["training"]["max_epochs"] == 2
+    assert (output / "student" / "notes.txt").read_text() == "mine"
+
+
+def test_a_full_disk_is_an_error_that_keeps_the_old_model(output, fit_arguments, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = weights(output)
+    monkeypatch.setattr(spacy.Language, "to_disk", full)
+    with pytest.raises(SentScoreError, match="student: No space left"):
+        fit(output=output, **{**fit_arguments, "student_epochs": 2})
+    assert weights(output) == before
+
+
+@pytest.mark.parametrize("name", ["student/mine.txt", "metrics.json", "report.html"])
+def test_a_users_file_is_never_overwritten(tmp_path, fit_arguments, no_training, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SentScoreError, match="not written by fit"):
+        fit(output=tmp_path, **fit_arguments)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["student/tok2vec/model", ".sentscore/silver.spacy"])
+def test_a_damaged_output_is_named(output, fit_arguments, no_training, name):
+    (output / name).write_bytes(b"damaged")
+    with pytest.raises(SentScoreError, match=f"{name} is damaged"):
+        fit(output=output, **fit_arguments)
+
+
+def test_two_fits_cannot_share_a_folder(output, fit_arguments):
+    with FileLock(output / ".sentscore/lock"), pytest.raises(SentScoreError, match="Another fit"):
+        fit(output=output, **fit_arguments)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("train", b"hello\tO\n", "holds no entity"),
+        ("dev", b"a\tO\nb\tB-dish\nc\n", "line 3"),
+        ("test", b"", "empty"),
+        ("raw", b"fine\ncaf\xe9\n", "line 2.*UTF-8"),
+        ("raw", b"\n", "no text"),
+        ("output", b"a file", "Cannot write"),
+    ],
+)
+def test_bad_files_are_refused_first(tmp_path, fit_arguments, no_training, name, content, message):
+    (tmp_path / "bad.txt").write_bytes(content)
+    with pytest.raises(SentScoreError, match=message):
+        fit(**{"output": tmp_path / "out", **fit_arguments, name: tmp_path / "bad.txt"})
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [({"gpu_id": 99}, "no GPU 99"), ({"lang": "zz"}, "--lang"), ({"teacher_epochs": 0}, "epochs")],
+)
+def test_bad_settings_are_refused_first(tmp_path, fit_arguments, no_training, setting, message):
+    with pytest.raises(SentScoreError, match=message):
+        fit(output=tmp_path, **{**fit_arguments, **setting})
+
+
+def test_a_teacher_that_cannot_be_loaded_is_named(tmp_path, fit_arguments):
+    with pytest.raises(SentScoreError, match=r"Cannot load the teacher .*nowhere"):
+        fit(output=tmp_path, **{**fit_arguments, "teacher": tmp_path / "nowhere"})
+
+
+def test_fit_describes_what_it_read(tmp_path, fit_arguments, capsys):
+    (tmp_path / "train.conll").write_text("суп\tB-dish\n\nрис\tB-dish\n", encoding="utf-8")
+    (tmp_path / "dev.conll").write_text("суп\tB-dish\n\nосло\tB-city\n", encoding="utf-8")
+    files = {name: tmp_path / f"{name}.conll" for name in ("train", "dev")}
+    student = fit(output=tmp_path, **{**fit_arguments, **files, "raw": None, "lang": "bg"})
+    printed = " ".join(capsys.readouterr().out.split())
+    assert student.lang == "bg"
+    assert "Sentences 2 2" in printed
+    assert "Entities: dish 2 1" in printed
+    assert "in dev but not in train, so never found: city" in printed
+    assert "between train and dev, flattering its score: 1" in printed
+    assert "With no --raw" in printed
+    assert "mt5" in printed
+
+
+def test_awkward_labels_come_back_as_given_and_none_is_held_out(tmp_path, fit_arguments):
+    labels = ["I", "O", "<b> tag", "地名", "to-city", "to-city.code"]
+    rows = [{"text": f"see w{i}", "label": [[4, 6, label]]} for i, label in enumerate(labels)]
+    (tmp_path / "train.jsonl").write_text("\n".join(map(json.dumps, [*rows, rows[2]])))
+    arguments = {"train": tmp_path / "train.jsonl", "dev": None, "raw": None, "student_epochs": 60}
+    student = fit(output=tmp_path, **{**fit_arguments, **arguments})
+    assert [student(row["text"]).ents[0].label_ for row in rows] == labels
+    assert "&lt;b&gt; tag" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import spacy
+
+from spacy_sentscore import SentScoreError
+from spacy_sentscore.corpus.reading import read_raw
+from spacy_sentscore.corpus.scores import get_scores, read_scored
+from spacy_sentscore.workflow import score as scoring
+
+
+@pytest.fixture
+def teacher(fitted):
+    return spacy.load(fitted / "teacher")
+
+
+def entities(doc):
+    return [(ent.start, ent.end, ent.label_) for ent in doc.ents]
+
+
+def test_the_score_file_holds_the_teachers_entities_and_a_row_per_token(teacher, tmp_path):
+    texts = ["find soup in new \n york ?", "?", "  oslo"]
+    scoring.score(teacher, lambda: map(teacher.make_doc, texts), tmp_path / "out.spacy")
+    docs = read_scored(tmp_path / "out.spacy", spacy.blank("en").vocab)
+    assert [doc.text for doc in docs] == texts
+    for doc in docs:
+        assert entities(doc) == entities(teacher(doc.text))
+        assert get_scores(doc).labels == ("city", "dish")
+        assert get_scores(doc).values.shape == (len(doc), 4)
+    assert [path.name for path in tmp_path.iterdir()] == ["out.spacy"]
+
+
+def test_an_interrupted_run_goes_on_from_its_last_part(teacher, data, tmp_path, monkeypatch):
+    def run(name):
+        scoring.score(teacher, lambda: read_raw(data / "raw.txt", teacher), tmp_path / name)
+        return read_scored(tmp_path / name, teacher.vocab)
+
+    def counted(*arguments):
+        parts.append(arguments)
+        if len(parts) == stop_at:
+            raise KeyboardInterrupt
+        annotate(*arguments)
+
+    annotate, parts, stop_at = scoring._annotate, [], None
+    monkeypatch.setattr(scoring, "PART_WORDS", 100)
+    monkeypatch.setattr(scoring, "_annotate", counted)
+    whole, n_parts = run("whole.spacy"), len(parts)
+    stop_at = n_parts + 3
+    with pytest.raises(KeyboardInterrupt):
+        run("resumed.spacy")
+    assert not (tmp_path / "resumed.spacy").exists()
+    resumed = run("resumed.spacy")
+    assert len(parts) == 2 * n_parts + 1
+    for one, other in zip(whole, resumed, strict=True):
+        np.testing.assert_array_equal(get_scores(one).values, get_scores(other).values)
+
+
+def test_a_student_cannot_score(fitted, tmp_path):
+    with pytest.raises(SentScoreError, match="not a teacher"):
+        scoring.score(spacy.load(fitted / "student"), list, tmp_path / "out.spacy")
