@@ -6,10 +6,10 @@ from typing import Any
 from .errors import SentScoreError
 
 __version__ = "0.1.0"
-__all__ = ["ReadOptions", "SentScoreError", "fit"]
+__all__ = ["ReadOptions", "SentScoreError", "fit", "score"]
 
 # Imported on first use: this module loads with every pipeline, and on machines without spaCy.
-_LAZY = {"fit": ".workflow.fit", "ReadOptions": ".corpus.reading"}
+_LAZY = {"fit": ".workflow.fit", "score": ".workflow.score", "ReadOptions": ".corpus.reading"}
 
 
 def __getattr__(name: str) -> Any:

@@ -85,9 +85,9 @@ def tiny_flan(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def data(tmp_path_factory):
-    """A folder with train.spacy, dev.spacy, test.spacy and raw.txt."""
+    """A folder with raw.txt and four labelled files."""
     folder, vocab = tmp_path_factory.mktemp("data"), spacy.blank("en").vocab
-    for seed, (name, n) in enumerate([("train", 60), ("dev", 20), ("test", 30)]):
+    for seed, (name, n) in enumerate([("train", 20), ("dev", 20), ("test", 30), ("more", 300)]):
         DocBin(docs=make_sentences(vocab, n, seed)).to_disk(folder / f"{name}.spacy")
     lines = [doc.text.strip() for doc in make_sentences(vocab, 100, seed=9)]
     (folder / "raw.txt").write_text("\n".join(lines), encoding="utf-8")
@@ -114,13 +114,13 @@ def fitted(tmp_path_factory, data, fit_arguments):
     load_config = pipelines.load_config
 
     def for_a_tiny_model(name, overrides):
-        faster = {"training.optimizer.learn_rate.rate": 0.01} if name == "teacher" else {}
+        faster = {"training.optimizer.learn_rate.rate": 0.015, "training.batcher.size": 30}
         return load_config(name, {**overrides, **faster})
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pipelines, "load_config", for_a_tiny_model)
-        longer = {"teacher_epochs": 120, "student_epochs": 8, "test": data / "test.spacy"}
-        spacy_sentscore.fit(output=output, **{**fit_arguments, **longer})
+        longer = {"train": data / "more.spacy", "teacher_epochs": 120, "student_epochs": 3}
+        spacy_sentscore.fit(output=output, test=data / "test.spacy", **{**fit_arguments, **longer})
     return output
 
 

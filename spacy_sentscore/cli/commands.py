@@ -7,14 +7,14 @@ import typer
 from typer import Argument, Option
 from wasabi import msg
 
-from ..corpus.reading import ReadOptions, read_raw
+from ..corpus.reading import ReadOptions
 from ..errors import SentScoreError
 from ..workflow.convert import convert, read_gold
 from ..workflow.evaluate import evaluate
 from ..workflow.files import check_output, write_json
 from ..workflow.fit import fit
 from ..workflow.pipelines import load_pipeline
-from ..workflow.score import score
+from ..workflow.score import PRECISION, score
 from .arguments import Format, GpuId, Lang, Offsets, TagColumn, TagNames, TextKey, without_traceback
 
 app = typer.Typer(
@@ -89,6 +89,7 @@ def score_cli(
     labelled: Annotated[
         bool, Option("--labelled", help="FILE is labelled: keep its entities")
     ] = False,
+    precision: Annotated[str, Option(help="full, or reduced for speed")] = PRECISION,
     gpu_id: GpuId = -1,
     format: Format = None,
     tag_column: TagColumn = None,
@@ -100,10 +101,8 @@ def score_cli(
     options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
     if not labelled and options != ReadOptions():
         raise SentScoreError("The options that describe a labelled file need --labelled.")
-    check_output(output, file)
     nlp = load_pipeline(teacher, gpu_id)
-    gold = read_gold(file, nlp, options) if labelled else []
-    n_texts = score(nlp, lambda: gold or read_raw(file, nlp), output, labelled=labelled)
+    n_texts = score(nlp, file, output, labelled=labelled, precision=precision, read_options=options)
     msg.good(f"Wrote {n_texts:,} scored texts to {output}.")
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,10 @@ class Words:
     bounds: Ints  # (docs + 1,), where each Doc starts among the words
 
     @property
+    def lengths(self) -> Ints:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    @cached_property
     def first(self) -> NDArray[np.bool_]:
         """Whether each word is the first of its Doc."""
         first = np.zeros(len(self.orths) + 1, dtype=bool)
@@ -36,12 +42,12 @@ def find_words(docs: Sequence[Doc], marks: Iterable[str]) -> Words:
     arrays = [doc.to_array([ORTH, IS_SPACE, IS_PUNCT]) for doc in docs]
     orths, is_space, is_punct = np.concatenate(arrays or [np.zeros((0, 3), np.uint64)]).T
     skipped = is_space | is_punct
-    if is_punct.any():
+    if np.count_nonzero(is_punct):
         known = {docs[0].vocab.strings[mark] for mark in marks}
         places = np.flatnonzero(is_punct)
         skipped[places] = [orth not in known for orth in orths[places].tolist()]
-    tokens = np.flatnonzero(skipped == 0)
-    token_bounds = np.cumsum([0, *map(len, arrays)])
+    tokens = (skipped == 0).nonzero()[0]
+    token_bounds = np.array([0, *accumulate(map(len, arrays))])
     return Words(orths[tokens], tokens, token_bounds, tokens.searchsorted(token_bounds))
 
 

@@ -1,6 +1,6 @@
 """The student's encoder as a tok2vec architecture. It always computes on the CPU."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,14 +8,15 @@ import numpy as np
 import srsly
 from spacy.tokens import Doc
 from spacy.util import registry
+from spacy.vocab import Vocab
 from thinc.api import Model, NumpyOps, deserialize_attr, serialize_attr, to_numpy
 
-from ..corpus.words import add_marks, find_words
+from ..corpus.words import Words, add_marks, find_words
 from ..errors import SentScoreError, require_train_extra
 from ..student.features import BLANK_ROW, FIRST_HASHED_ROW, Features
-from ..student.lstm import run_lstm
+from ..student.lstm import GATE_SCALES, run_lstm
 from ..student.pieces import PieceTable
-from ..tagging.sbio import Floats
+from ..tagging.sbio import Floats, Ints
 
 
 @registry.architectures("spacy-sentscore.BiLSTM.v1")
@@ -69,52 +70,81 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     hashed = uniform(0.1, features.n_rows, hash_width)
     hashed[:FIRST_HASHED_ROW] = 0
     model.set_param("E", hashed)
-    model.set_param("W", uniform(size**-0.5, pretrained_width + hash_width, 8 * size))
-    model.set_param("b", np.zeros(8 * size, np.float32))
-    model.set_param("U", uniform(size**-0.5, 2, size, 4 * size))
+    scales = GATE_SCALES[:, None, None]
+    model.set_param("W", scales * uniform(size**-0.5, 4, pretrained_width + hash_width, 2 * size))
+    model.set_param("b", np.zeros((4, 1, 2 * size), np.float32))
+    model.set_param("U", scales[..., None] * uniform(size**-0.5, 4, 2, size, size))
 
 
 def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Floats], Callable]:
     if is_train:
         model.attrs["marks"] = add_marks(model.attrs["marks"], docs)
     words = find_words(docs, model.attrs["marks"])
-    output = np.zeros((words.token_bounds[-1], model.get_dim("nO")), np.float32)
-    by_doc = [output[start:end] for start, end in pairwise(words.token_bounds.tolist())]
-    if not len(words.orths):
-        return by_doc, lambda d_output: []
-    E, W, b, U = (model.get_param(name) for name in ("E", "W", "b", "U"))
-    strings = docs[0].vocab.strings
-    vectors, rows = model.attrs["features"]([strings[orth] for orth in words.orths.tolist()])
-    embedded = np.hstack([vectors, E[rows].sum(axis=1)])
-    rate, word_rate = (model.attrs[name] * is_train for name in ("dropout_rate", "word_dropout"))
-    input_mask = _mask(embedded.shape, rate) * _mask((len(embedded), 1), word_rate)
+    if len(words.orths):
+        states, backprop = (_train if is_train else _predict)(model, docs[0].vocab, words)
+    else:
+        states, backprop = np.zeros((0, model.get_dim("nO")), np.float32), _no_backprop
+    output = states
+    if len(states) < words.token_bounds[-1]:
+        output = np.zeros((words.token_bounds[-1], states.shape[1]), np.float32)
+        output[words.tokens] = states
+    return [output[start:end] for start, end in pairwise(words.token_bounds.tolist())], backprop
+
+
+def _predict(model: Model, vocab: Vocab, words: Words) -> tuple[Floats, Callable]:
+    """Each distinct word of the batch is embedded and projected once."""
+    row_of: dict[int, int] = {}
+    rows = np.array([row_of.setdefault(orth, len(row_of)) for orth in words.orths.tolist()])
+    projected = _project(model, _embed(model, vocab, row_of)[0])
+    states, _ = run_lstm(projected, model.get_param("U"), words.lengths, rows)
+    return states.reshape(len(rows), -1), _no_backprop
+
+
+def _train(model: Model, vocab: Vocab, words: Words) -> tuple[Floats, Callable]:
+    embedded, rows = _embed(model, vocab, words.orths.tolist())
+    n_words, rate = len(embedded), model.attrs["dropout_rate"]
+    input_mask = _mask(embedded.shape, rate) * _mask((n_words, 1), model.attrs["word_dropout"])
+    output_mask = _mask((n_words, model.get_dim("nO")), rate)
     embedded *= input_mask
-    projected = (embedded @ W + b).reshape(len(embedded), 2, -1)
-    states, backprop_lstm = run_lstm(projected, U, np.diff(words.bounds))
-    output_mask = _mask((len(states), output.shape[1]), rate)
-    output[words.tokens] = states.reshape(len(states), -1) * output_mask
+    states, backprop_lstm = run_lstm(_project(model, embedded), model.get_param("U"), words.lengths)
 
     def backprop(d_output: list[Floats]) -> list:
         d_states = np.concatenate([to_numpy(d) for d in d_output])[words.tokens] * output_mask
         d_projected, dU = backprop_lstm(d_states.reshape(states.shape))
-        d_projected = d_projected.reshape(len(embedded), -1)
-        hashed = slice(vectors.shape[1], None)
-        d_hashed = d_projected @ W[hashed].T * input_mask[:, hashed]
-        dE = np.zeros_like(E)
+        d_projected = d_projected.reshape(4, n_words, -1)
+        hashed = slice(embedded.shape[1] - model.get_dim("nH"), None)
+        d_hashed = (d_projected @ model.get_param("W")[:, hashed].mT).sum(axis=0)
+        d_hashed *= input_mask[:, hashed]
+        dE = np.zeros_like(model.get_param("E"))
         model.ops.scatter_add(dE, rows.ravel().astype("i"), d_hashed.repeat(rows.shape[1], axis=0))
         dE[BLANK_ROW] = 0
         model.inc_grad("E", dE)
         model.inc_grad("W", embedded.T @ d_projected)
-        model.inc_grad("b", d_projected.sum(axis=0))
+        model.inc_grad("b", d_projected.sum(axis=1, keepdims=True))
         model.inc_grad("U", dU)
         return []
 
-    return by_doc, backprop
+    return states.reshape(n_words, -1) * output_mask, backprop
+
+
+def _embed(model: Model, vocab: Vocab, orths: Iterable[int]) -> tuple[Floats, Ints]:
+    strings = vocab.strings
+    vectors, rows = model.attrs["features"]([strings[orth] for orth in orths])
+    hashed = model.get_param("E").take(rows.T, axis=0).sum(axis=0)
+    return np.concatenate([vectors, hashed], axis=1), rows
+
+
+def _project(model: Model, embedded: Floats) -> Floats:
+    projected = embedded @ model.get_param("W")
+    projected += model.get_param("b")
+    return projected.reshape(4, len(embedded), 2, -1)
+
+
+def _no_backprop(d_output: list[Floats]) -> list:
+    return []
 
 
 def _mask(shape: tuple[int, ...], rate: float) -> Floats:
-    if not rate:
-        return np.ones(shape, np.float32)
     return (np.random.random(shape) >= rate).astype(np.float32) / (1 - rate)
 
 

@@ -1,10 +1,9 @@
 """Between tags and `doc.ents`, in both directions."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc, Span
 from spacy.training import Example, biluo_to_iob
 
@@ -21,11 +20,8 @@ if not Span.has_extension(EXTENSION):
 IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = 1, 2, 3
 
 
-class Entity(NamedTuple):
-    start: int
-    end: int
-    label: str
-    confidence: float
+# Start, end, label and confidence. A plain tuple, since thousands are made a second.
+Entity = tuple[int, int, str, float]
 
 
 def find_entities(
@@ -45,22 +41,23 @@ def find_entities(
             span_confidences(scores, tags, words.first, starts, ends).tolist(),
             strict=True,
         ):
-            found[doc].append(Entity(start, end, labels[tag - FIRST_LABEL], confidence))
+            found[doc].append((start, end, labels[tag - FIRST_LABEL], confidence))
     return found
 
 
 def write_entities(doc: Doc, entities: list[Entity]) -> None:
     """Add entities around those already set and around blocked tokens, as `ner` does."""
-    iob = doc.to_array(ENT_IOB).tolist()
-    taken = [code in (IOB_INSIDE, IOB_BEGIN) for code in iob]
-    spans = []
+    # Arrays and user data directly: Spans and `set_ents` would cost as much as the whole model.
+    iob, types, offsets, lengths = doc.to_array([ENT_IOB, ENT_TYPE, IDX, LENGTH]).T.tolist()
     for start, end, label, confidence in entities:
-        if not any(taken[start:end]):
-            taken[start:end] = [True] * (end - start)
-            spans.append(Span(doc, start, end, label))
-            spans[-1]._.set(EXTENSION, confidence)
-    outside = [doc[i : i + 1] for i, is_taken in enumerate(taken) if not is_taken]
-    doc.set_ents(spans, outside=outside, default="unmodified")
+        before = iob[start:end]
+        if IOB_BEGIN not in before and IOB_INSIDE not in before:
+            iob[start:end] = [IOB_BEGIN] + [IOB_INSIDE] * (end - start - 1)
+            types[start:end] = [doc.vocab.strings.add(label)] * (end - start)
+            end_char = offsets[end - 1] + lengths[end - 1]
+            doc.user_data["._.", EXTENSION, offsets[start], end_char] = confidence
+    iob = [code or IOB_OUTSIDE for code in iob]
+    doc.from_array([ENT_IOB, ENT_TYPE], np.array([iob, types], dtype=np.uint64).T)
 
 
 def gold_tags(examples: Sequence[Example], words: Words, labels: Sequence[str]) -> Ints:

@@ -39,6 +39,7 @@ def make_ner(
     margin: float,
     window: int,
     batch_pieces: int,
+    precision: str,
     scorer: Callable | None,
 ) -> "SentScoreNER":
     return SentScoreNER(
@@ -49,6 +50,7 @@ def make_ner(
         margin=margin,
         window=window,
         batch_pieces=batch_pieces,
+        precision=precision,
         scorer=scorer,
     )
 
@@ -116,7 +118,7 @@ class SentScoreNER(EntityPipe):
         return losses
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
-        words, analyses = self._analyse_words(list(docs))
+        words, analyses = self._analyse_words(list(docs), None, None)
         if not analyses:
             return []
         tags = np.concatenate([best.tags for best, *_ in analyses])
@@ -124,10 +126,14 @@ class SentScoreNER(EntityPipe):
         return find_entities(words, tags, scores, self.labels)
 
     def analyse(
-        self, docs: Sequence[Doc], on_progress: Callable[[float], object] | None = None
+        self,
+        docs: Sequence[Doc],
+        *,
+        precision: str | None = None,
+        on_progress: Callable[[float], object] | None = None,
     ) -> list[list[Analysis]]:
         """Up to `beam_width` analyses of each Doc, best first, with one row per token."""
-        words, analyses = self._analyse_words(docs, on_progress)
+        words, analyses = self._analyse_words(docs, precision, on_progress)
         return [
             [_spread(analysis, words.tokens[start:end] - offset, len(doc)) for analysis in own]
             for doc, own, (start, end), offset in zip(
@@ -136,12 +142,14 @@ class SentScoreNER(EntityPipe):
         ]
 
     def _analyse_words(
-        self, docs: Sequence[Doc], on_progress: Callable[[float], object] | None = None
+        self, docs: Sequence[Doc], precision: str | None, on_progress: Callable | None
     ) -> tuple[Words, list[list[Analysis]]]:
         self._require_initialized()
         words, texts = self._read(docs)
         window = min(self.decoding.window, max(self.cfg["longest"], MIN_WINDOW))
-        decoding = replace(self.decoding, window=window)
+        decoding = replace(
+            self.decoding, window=window, precision=precision or self.decoding.precision
+        )
         return words, self.model.predict((texts, decoding, on_progress))
 
     def _read(self, docs: Sequence[Doc]) -> tuple[Words, list[list[str]]]:

@@ -1,7 +1,7 @@
 """Corpus readers for `spacy train`. Unlike spaCy's, they keep a file's tokens and scores."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from spacy.language import Language
@@ -14,52 +14,44 @@ from ..corpus.scores import read_scored
 from ..corpus.splicing import bare_copy, split_long
 from ..errors import SentScoreError
 
+Reader = Callable[[Language], list[Example]]
+
 
 def make_example(reference: Doc) -> Example:
     """An example whose predicted side has the reference's tokens and no annotation."""
     return Example(bare_copy(reference, reference.vocab), reference)
 
 
-@dataclass(frozen=True)
-class GoldCorpus:
-    path: Path | None
-    max_length: int
-
-    def __call__(self, nlp: Language) -> Iterator[Example]:
-        yield from _examples(read_labelled(_required(self.path), nlp).docs, self.max_length)
-
-
-@dataclass(frozen=True)
-class ScoredCorpus:
-    gold: Path | None
-    silver: Path | None
-    gold_repeats: int
-    max_length: int
-
-    def __call__(self, nlp: Language) -> Iterator[Example]:
-        gold = read_scored(_required(self.gold), nlp.vocab)
-        yield from _examples(gold * self.gold_repeats, self.max_length)
-        if self.silver is not None:
-            yield from _examples(read_scored(Path(self.silver), nlp.vocab), self.max_length)
-
-
 @registry.readers("spacy-sentscore.Corpus.v1")
-def make_corpus(path: Path | None, max_length: int = 0) -> GoldCorpus:
+def make_corpus(path: Path | None, max_length: int = 0) -> Reader:
     """A labelled file in any format. Texts past `max_length` tokens are split, unless it is 0."""
-    return GoldCorpus(path, max_length)
+
+    def read(nlp: Language) -> list[Example]:
+        return _examples(read_labelled(_required(path), nlp).docs, max_length)
+
+    return read
 
 
 @registry.readers("spacy-sentscore.ScoredCorpus.v1")
 def make_scored_corpus(
     gold: Path | None, silver: Path | None, gold_repeats: int, max_length: int
-) -> ScoredCorpus:
-    """The score files of the gold and the raw text."""
-    return ScoredCorpus(gold, silver, gold_repeats, max_length)
+) -> Reader:
+    """The score files of the gold and the raw text. `silver` may be a folder of them."""
+
+    # Initializing a pipeline asks for the examples half a dozen times.
+    @lru_cache(maxsize=1)
+    def read(nlp: Language) -> list[Example]:
+        docs = read_scored(_required(gold), nlp.vocab) * gold_repeats
+        if silver is not None:
+            for path in sorted(Path(silver).glob("*.spacy")) or [Path(silver)]:
+                docs += read_scored(path, nlp.vocab)
+        return _examples(docs, max_length)
+
+    return read
 
 
-def _examples(docs: list[Doc], max_length: int) -> Iterator[Example]:
-    for doc in docs:
-        yield from map(make_example, split_long(doc, max_length) if max_length else [doc])
+def _examples(docs: list[Doc], max_length: int) -> list[Example]:
+    return [make_example(part) for doc in docs for part in split_long(doc, max_length or len(doc))]
 
 
 def _required(path: Path | None) -> Path:

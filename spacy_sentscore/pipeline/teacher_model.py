@@ -40,8 +40,7 @@ class TeacherShim(Shim):
 
     @teacher.setter
     def teacher(self, teacher: "Teacher") -> None:
-        teacher.model.to(get_torch_default_device())
-        self._model, self._optimizer = teacher, None
+        self._model, self._optimizer = teacher.to(get_torch_default_device()), None
 
     def backprop(self, sentences: Sequence[Sequence[str]], tags: Sequence[Ints]) -> float:
         from ..teacher.training import Trainer
@@ -63,7 +62,7 @@ class TeacherShim(Shim):
     def to_device(self, device_type: str, device_id: int) -> None:
         from ..teacher.devices import find_gpu
 
-        self.teacher.model.to("cpu" if device_type == "cpu" else find_gpu(device_id))
+        self.teacher.to("cpu" if device_type == "cpu" else find_gpu(device_id))
         self._optimizer = None
 
     def to_disk(self, path: str | Path) -> None:

@@ -1,92 +1,96 @@
 """A bidirectional LSTM over ragged sentences, with its gradient.
 
-There is no padding, so a sentence's result does not depend on its batch. Both directions run in
-the same array operations. Gates stand in the order input, forget, output, candidate.
+There is no padding, so a sentence's result does not depend on its batch. Arrays are (gates,
+directions, sentences, size): both directions share each operation, and each gate is contiguous.
+
+The gates are input, forget, output and candidate. All four are computed as 1 / (1 + exp(z)), which
+numpy does faster than tanh. That is the usual LSTM with its weights times `GATE_SCALES`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self
 
 import numpy as np
 
 from ..tagging.sbio import Floats, Ints
 
+GATE_SCALES = np.array([-1, -1, -1, -2], dtype=np.float32)
 DIRECTIONS = np.array([[0], [1]])
 
 
-@dataclass(frozen=True)
-class Schedule:
-    """Words in the order in which they are read: by step, and within a step longest first."""
+def reading_order(lengths: Ints) -> tuple[Ints, list[int]]:
+    """The words as each direction reads them, (2, words), and where each step starts among them.
 
-    words: Ints  # (2, words), forwards and backwards
-    steps: list[slice]
-
-    @classmethod
-    def of(cls, lengths: Ints) -> Self:
-        order = np.argsort(-lengths, kind="stable")
-        ends = np.cumsum(lengths)[order]
-        n_active = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
-        bounds = np.append(0, np.cumsum(n_active))
-        step = np.repeat(np.arange(len(n_active)), n_active)
-        rank = np.arange(len(step)) - bounds[step]
-        words = np.stack([(ends - lengths[order])[rank] + step, ends[rank] - 1 - step])
-        return cls(words, [slice(*pair) for pair in pairwise(bounds.tolist())])
+    Within a step the longest sentences come first, so those that have ended drop off its end.
+    """
+    if len(lengths) == 1:
+        forwards = np.arange(lengths[0])
+        return np.array([forwards, forwards[::-1]]), list(range(lengths[0] + 1))
+    order = np.argsort(-lengths, kind="stable")
+    ends = np.cumsum(lengths)[order]
+    n_active = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
+    bounds = np.append(0, np.cumsum(n_active))
+    step = np.repeat(np.arange(len(n_active)), n_active)
+    rank = np.arange(len(step)) - bounds[step]
+    return np.array([(ends - lengths[order])[rank] + step, ends[rank] - 1 - step]), bounds.tolist()
 
 
 def run_lstm(
-    inputs: Floats, recurrent: Floats, lengths: Ints
+    inputs: Floats, recurrent: Floats, lengths: Ints, rows: Ints | None = None
 ) -> tuple[Floats, Callable[[Floats], tuple[Floats, Floats]]]:
-    """States (words, 2, size) from projected `inputs` (words, 2, 4 * size), and their backprop.
+    """States (words, 2, size), and a function from their gradient to that of both arrays.
 
-    `recurrent` is (2, size, 4 * size). Backprop gives the gradients of both arguments.
+    `inputs` is (4, words, 2, size), already projected, and `recurrent` is (4, 2, size, size).
+    In prediction, `rows` gives each word's row of `inputs`, so that repeated words share one;
+    nothing is kept for the gradient then.
     """
-    size = recurrent.shape[1]
-    schedule = Schedule.of(lengths)
-    gates = inputs[schedule.words, DIRECTIONS]
-    i, f, o, g = np.split(gates, 4, axis=2)
-    states, cells_before, states_before, squashed = np.zeros((4, *i.shape), dtype=np.float32)
-    state = cell = np.zeros((2, len(lengths), size), dtype=np.float32)
-    for now in schedule.steps:
-        n = now.stop - now.start
-        states_before[:, now], cells_before[:, now] = state[:, :n], cell[:, :n]
-        active = gates[:, now]
-        active += state[:, :n] @ recurrent
-        sigmoid = active[:, :, : 3 * size]
-        sigmoid *= 0.5
-        np.tanh(active, out=active)
-        sigmoid *= 0.5
-        sigmoid += 0.5
-        cell = f[:, now] * cell[:, :n] + i[:, now] * g[:, now]
-        squashed[:, now] = np.tanh(cell)
-        states[:, now] = state = o[:, now] * squashed[:, now]
-
-    def by_word(by_step: Floats) -> Floats:
-        result = np.empty((len(inputs), 2, by_step.shape[2]), dtype=np.float32)
-        result[schedule.words, DIRECTIONS] = by_step
-        return result
+    size = recurrent.shape[-1]
+    words, bounds = reading_order(lengths)
+    table = inputs.reshape(4, -1, size)
+    places = 2 * (words if rows is None else rows[words]) + DIRECTIONS
+    states = np.empty((*words.shape, size), dtype=np.float32)
+    state = cell = np.zeros((2, bounds[1], size), dtype=np.float32)
+    one, half, two = (np.array(value, dtype=np.float32) for value in (1, 0.5, 2))
+    trace = []
+    with np.errstate(over="ignore"):
+        for start, end in pairwise(bounds):
+            if end - start < state.shape[1]:
+                state, cell = state[:, : end - start], cell[:, : end - start]
+            gates = state @ recurrent
+            gates += table.take(places[:, start:end], axis=1)
+            np.exp(gates, gates)
+            gates += one
+            np.reciprocal(gates, gates)
+            # `cell` holds half the cell's value, as gates[3] - 1/2 is half the candidate.
+            new_cell = gates[3] - half
+            new_cell *= gates[0]
+            new_cell += gates[1] * cell
+            squashed = np.tanh(new_cell * two)
+            if rows is None:
+                trace.append((state, cell, gates, squashed))
+            state, cell = np.multiply(squashed, gates[2], states[:, start:end]), new_cell
 
     def backprop(d_output: Floats) -> tuple[Floats, Floats]:
-        d_states = d_output[schedule.words, DIRECTIONS]
-        # Each gate's slope is known in advance; only d_state and d_cell flow through time.
-        d_gates = np.stack(
-            [g * i * (1 - i), cells_before * f * (1 - f), squashed * o * (1 - o), i * (1 - g * g)],
-            axis=2,
+        before, cells, gates, squashed = (
+            np.concatenate(p, axis=-2) for p in zip(*trace, strict=True)
         )
-        cell_slope = o * (1 - squashed * squashed)
-        transposed = np.ascontiguousarray(recurrent.transpose(0, 2, 1))
-        d_state, d_cell = np.zeros((2, 2, len(lengths), size), dtype=np.float32)
-        for now in reversed(schedule.steps):
-            n = now.stop - now.start
-            d_state[:, :n] += d_states[:, now]
-            d_cell[:, :n] += d_state[:, :n] * cell_slope[:, now]
-            d_gates[:, now, :2] *= d_cell[:, :n, None]
-            d_gates[:, now, 2] *= d_state[:, :n]
-            d_gates[:, now, 3] *= d_cell[:, :n]
-            d_cell[:, :n] *= f[:, now]
-            d_state[:, :n] = d_gates[:, now].reshape(2, n, -1) @ transposed
-        d_gates = d_gates.reshape(gates.shape)
-        return by_word(d_gates), states_before.transpose(0, 2, 1) @ d_gates
+        # The slopes are known in advance; only d_state and d_cell flow through time.
+        d_gates = np.array([gates[3] - half, cells, squashed, gates[0]]) * gates * (gates - one)
+        cell_slope = two * gates[2] * (one - squashed * squashed)
+        transposed = np.ascontiguousarray(recurrent.mT)
+        d_states = d_output[words, DIRECTIONS]
+        d_state, d_cell = np.zeros((2, 2, bounds[1], size), dtype=np.float32)
+        for start, end in reversed(list(pairwise(bounds))):
+            now, live = np.s_[..., start:end, :], np.s_[:, : end - start]
+            d_state[live] += d_states[now]
+            d_cell[live] += d_state[live] * cell_slope[now]
+            d_gates[now] *= np.array([d_cell[live], d_cell[live], d_state[live], d_cell[live]])
+            d_cell[live] *= gates[1][now]
+            d_state[live] = (d_gates[now] @ transposed).sum(axis=0)
+        d_inputs = np.empty_like(inputs)
+        d_inputs[:, words, DIRECTIONS] = d_gates
+        return d_inputs, before.mT @ d_gates
 
-    return by_word(states), backprop
+    output = np.empty((words.shape[1], 2, size), dtype=np.float32)
+    output[words, DIRECTIONS] = states
+    return output, backprop

@@ -19,20 +19,20 @@ class Ragged:
         self._places = None
         if not self.filled.all():
             self._places = torch.from_numpy(np.flatnonzero(self.filled)).to(device)
+            self._sources = torch.from_numpy((self.filled.cumsum() - 1).clip(0)).to(device)
 
     def pad(self, rows: Tensor) -> Tensor:
-        """(rows, heads, size) to (sentences, heads, width, size), with zeros as padding."""
+        """(rows, heads, size) to (sentences, heads, width, size), padded with copies of rows."""
         if self._places is not None:
-            padded = rows.new_zeros(self.filled.size, *rows.shape[1:])
-            rows = padded.index_copy_(0, self._places, rows)
-        return rows.unflatten(0, self.filled.shape).transpose(1, 2)
+            rows = rows.index_select(0, self._sources)
+        return rows.unflatten(0, self.filled.shape).transpose(1, 2).contiguous()
 
     def pack(self, padded: Tensor) -> Tensor:
         """(sentences, heads, width, size) to (rows, heads * size)."""
         rows = padded.transpose(1, 2).reshape(self.filled.size, -1)
         return rows if self._places is None else rows.index_select(0, self._places)
 
-    def key_mask(self, dtype: torch.dtype) -> Tensor:
+    def key_mask(self) -> Tensor:
         """To add to attention scores, (sentences, 1, 1, width): minus infinity on padding."""
         mask = torch.from_numpy(np.where(self.filled, 0.0, -np.inf))
-        return mask.to(self._device, dtype)[:, None, None]
+        return mask.to(self._device, torch.float32)[:, None, None]

@@ -11,7 +11,6 @@ from .label_words import WORD_START, TagPieces
 MAX_WORDS = 99
 # Attention is quadratic in pieces, so a freak word is shown by its two ends alone.
 MAX_WORD_PIECES = 16
-NO_LOSS = -100
 
 
 class SentFormat:
@@ -37,14 +36,13 @@ class SentFormat:
             [*self._interleave([pieces[word] for word in words]), self._end] for words in sentences
         ]
 
-    def encode_target(self, tags: Ints) -> tuple[list[int], list[int]]:
-        """The target's pieces, and the same with `NO_LOSS` where the tag is missing."""
+    def encode_target(self, tags: Ints) -> tuple[list[int], list[bool]]:
+        """The target's pieces, and whether each is graded. A missing tag is an ungraded `O`."""
         spelled = [self.tag_pieces[OUTSIDE if tag == MISSING else tag] for tag in tags]
-        graded = [
-            (NO_LOSS,) * len(pieces) if tag == MISSING else pieces
-            for tag, pieces in zip(tags, spelled, strict=True)
-        ]
-        return [*self._interleave(spelled), self._end], [*self._interleave(graded), self._end]
+        graded = [True]
+        for tag, pieces in zip(tags.tolist(), spelled, strict=True):
+            graded += [tag != MISSING] * len(pieces) + [True]
+        return self._interleave(spelled), graded
 
     def unspelled_share(self, words: Sequence[str]) -> float:
         """The share of `words` that hold a character which the vocabulary lacks."""

@@ -1,111 +1,147 @@
-"""The T5 forward pass on packed rows, with a cache that holds a tree of decoder positions."""
+"""The T5 forward pass on packed rows, for training and for scoring.
 
-from collections.abc import Sequence
+The output layer is cut down to the pieces that a target can hold. Training and scoring both
+normalise over those alone, which saves two fifths of T5-small's decoder.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import rms_norm
 
-from ..errors import SentScoreError
-from ..tagging.sbio import Floats
+from .linears import Kernel, Linear
 from .ragged import Ragged
-from .tree import Node
 
-HIDDEN = -1
+# The wide hidden layer of this many rows stays in a CPU's cache.
+CPU_ROWS = 768
+# From a layer's number and its new keys and values, (rows, heads, size), to all those in sight.
+Memory = Callable[[int, Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
-class T5Session:
-    """One encoded batch. Implements `tree.Session`."""
+@dataclass(frozen=True)
+class Source:
+    """A batch of encoded inputs, as the decoder sees it."""
 
-    def __init__(self, model: Any, inputs: Sequence[list[int]], vocabulary: list[int]) -> None:
-        self.model = model
-        self.device = model.device
+    cross: list[tuple[Tensor, Tensor]]  # each layer's keys and values
+    mask: Tensor
+
+
+@dataclass(frozen=True)
+class Sublayer:
+    norm: Tensor
+    inputs: Linear  # all that is projected from the normed rows, side by side
+    output: Linear
+
+
+class PackedT5:
+    def __init__(self, model: Any, vocabulary: list[int], kernel: Kernel, dropout: float) -> None:
+        def fuse(*parts: Any) -> Linear:
+            return kernel(torch.cat([p.weight for p in parts]) if parts[1:] else parts[0].weight)
+
+        def self_attention(layer: Any) -> Sublayer:
+            own = layer.SelfAttention
+            return Sublayer(layer.layer_norm.weight, fuse(own.q, own.k, own.v), fuse(own.o))
+
+        def cross_attention(layer: Any) -> Sublayer:
+            own = layer.EncDecAttention
+            return Sublayer(layer.layer_norm.weight, fuse(own.q), fuse(own.o))
+
+        def feed_forward(layer: Any) -> Sublayer:
+            own = layer.DenseReluDense
+            inputs = fuse(own.wi_0, own.wi_1) if model.config.is_gated_act else fuse(own.wi)
+            return Sublayer(layer.layer_norm.weight, inputs, fuse(own.wo))
+
+        self.model, self.device, self.dropout = model, model.device, dropout
         self.heads = (model.config.num_heads, model.config.d_kv)
-        self.vocabulary = torch.tensor(vocabulary, device=self.device)
-        # START is -1, so the start piece goes last.
-        self.piece_ids = np.array([*vocabulary, model.config.decoder_start_token_id])
-        source = Ragged([len(ids) for ids in inputs], self.device)
-        self.source_mask = source.key_mask(model.dtype)
-        encoded = self._encode(inputs, source)
-        self.cross = [
-            [
-                source.pad(project(encoded).unflatten(1, self.heads)).contiguous()
-                for project in (block.layer[1].EncDecAttention.k, block.layer[1].EncDecAttention.v)
-            ]
-            for block in model.decoder.block
+        encoder = [block.layer for block in model.encoder.block]
+        decoder = [block.layer for block in model.decoder.block]
+        self.encoder = [(self_attention(own), feed_forward(last)) for own, last in encoder]
+        self.decoder = [
+            (self_attention(own), cross_attention(cross), feed_forward(last))
+            for own, cross, last in decoder
         ]
-        # (layers, keys and values, sentences, heads, slots, size)
-        self.cache = encoded.new_zeros(
-            len(self.cross), 2, len(inputs), self.heads[0], source.width, self.heads[1]
-        )
+        self._cross = [fuse(c.EncDecAttention.k, c.EncDecAttention.v) for _, c, _ in decoder]
+        self._activation = encoder[0][-1].DenseReluDense.act
+        self._is_gated = model.config.is_gated_act
+        is_scaled = getattr(model.config, "scale_decoder_outputs", False)  # mT5 never is
+        scale = model.config.d_model**-0.5 if is_scaled else 1.0
+        self._head = model.lm_head.weight[vocabulary].T * scale
+        self._epsilon = model.config.layer_norm_epsilon
 
-    def score(self, nodes: Sequence[Node]) -> Floats:
-        rows = np.array([node.row for node in nodes])
-        # Sentences come longest first, so those that have finished drop off the end.
-        queries = Ragged(np.bincount(rows), self.device)
-        live = queries.n_sentences
-        bias = self._tree_bias(nodes, queries)
-        n_slots = bias.shape[-1]
-        if n_slots > self.cache.shape[4]:
-            self.cache = pad(self.cache[:, :, :live], (0, 0, 0, n_slots))
-        pieces = self.piece_ids[[node.piece for node in nodes]]
-        where = np.stack([pieces, rows, [node.slots[-1] for node in nodes]])
-        ids, row, slot = torch.from_numpy(where).to(self.device)
+    def encode(self, inputs: Sequence[list[int]]) -> Source:
+        stack, layout = self.model.encoder, Ragged([len(ids) for ids in inputs], self.device)
+        mask = layout.key_mask()
+        bias = stack.block[0].layer[0].SelfAttention.compute_bias(layout.width, layout.width) + mask
+        x = self._drop(stack.embed_tokens(torch.tensor([*chain(*inputs)], device=self.device)))
+        for own, feed_forward in self.encoder:
+            queries, keys, values = self._project(own, x)
+            x = x + self._attend(own, layout, queries, layout.pad(keys), layout.pad(values), bias)
+            x = self._add_feed_forward(feed_forward, x)
+        x = self._drop(self._norm(x, stack.final_layer_norm.weight))
+        pairs = (project(x).view(len(x), 2, *self.heads).unbind(1) for project in self._cross)
+        return Source([(layout.pad(keys), layout.pad(values)) for keys, values in pairs], mask)
 
-        x = self.model.decoder.embed_tokens(ids)
-        for block, cache, cross in zip(
-            self.model.decoder.block, self.cache, self.cross, strict=True
-        ):
-            own, attention = block.layer[0], block.layer[0].SelfAttention
-            normed = own.layer_norm(x)
-            cache[0, row, :, slot] = attention.k(normed).unflatten(1, self.heads)
-            cache[1, row, :, slot] = attention.v(normed).unflatten(1, self.heads)
-            keys, values = cache[:, :live, :, :n_slots]
-            x = x + self._attend(attention, normed, queries, keys, values, bias)
-            other, mask = block.layer[1], self.source_mask[:live]
-            keys, values = (part[:live] for part in cross)
-            x = x + self._attend(
-                other.EncDecAttention, other.layer_norm(x), queries, keys, values, mask
-            )
-            x = block.layer[2](x)
-        x = self.model.decoder.final_layer_norm(x)
-        if self.model.config.scale_decoder_outputs:
-            x = x * self.model.config.d_model**-0.5
-        log_probs = self.model.lm_head(x).log_softmax(dim=1)[:, self.vocabulary].cpu().numpy()
-        if not np.isfinite(log_probs).all():
-            raise SentScoreError("The teacher's scores are not finite: its weights are damaged.")
-        return log_probs
+    def decode(
+        self, ids: Tensor, layout: Ragged, source: Source, bias: Tensor, memory: Memory
+    ) -> Tensor:
+        """Log-probabilities (rows, vocabulary). `layout` may cover just the first sentences."""
+        stack, live = self.model.decoder, slice(layout.n_sentences)
+        mask = source.mask[live]
+        x = self._drop(stack.embed_tokens(ids))
+        for depth, (own, cross, feed_forward) in enumerate(self.decoder):
+            queries, keys, values = self._project(own, x)
+            x = x + self._attend(own, layout, queries, *memory(depth, keys, values), bias)
+            (queries,), (keys, values) = self._project(cross, x), source.cross[depth]
+            x = x + self._attend(cross, layout, queries, keys[live], values[live], mask)
+            x = self._add_feed_forward(feed_forward, x)
+        x = self._drop(self._norm(x, stack.final_layer_norm.weight))
+        return (x @ self._head).log_softmax(dim=1)
 
-    def _encode(self, inputs: Sequence[list[int]], source: Ragged) -> Tensor:
-        encoder = self.model.encoder
-        x = encoder.embed_tokens(torch.tensor([*chain(*inputs)], device=self.device))
-        bias = encoder.block[0].layer[0].SelfAttention.compute_bias(source.width, source.width)
-        bias = bias + self.source_mask
-        for block in encoder.block:
-            normed, attention = block.layer[0].layer_norm(x), block.layer[0].SelfAttention
-            keys = source.pad(attention.k(normed).unflatten(1, self.heads))
-            values = source.pad(attention.v(normed).unflatten(1, self.heads))
-            x = block.layer[1](x + self._attend(attention, normed, source, keys, values, bias))
-        return encoder.final_layer_norm(x)
+    def decoder_bias(self, n_queries: int, n_keys: int) -> Tensor:
+        """The relative position bias, (heads, queries, keys)."""
+        return self.model.decoder.block[0].layer[0].SelfAttention.compute_bias(n_queries, n_keys)[0]
+
+    def _project(self, layer: Sublayer, x: Tensor) -> tuple[Tensor, ...]:
+        return layer.inputs(self._norm(x, layer.norm)).view(len(x), -1, *self.heads).unbind(1)
 
     def _attend(
-        self, attention: Any, x: Tensor, layout: Ragged, keys: Tensor, values: Tensor, bias: Tensor
+        self,
+        layer: Sublayer,
+        layout: Ragged,
+        queries: Tensor,
+        keys: Tensor,
+        values: Tensor,
+        bias: Tensor,
     ) -> Tensor:
-        queries = layout.pad(attention.q(x).unflatten(1, self.heads))
-        mixed = scaled_dot_product_attention(queries, keys, values, attn_mask=bias, scale=1.0)
-        return attention.o(layout.pack(mixed))
+        # At these lengths two plain products beat the fused attention kernel.
+        weights = (layout.pad(queries) @ keys.mT).add_(bias).softmax(dim=-1)
+        return self._drop(layer.output(layout.pack(self._drop(weights) @ values)))
 
-    def _tree_bias(self, nodes: Sequence[Node], queries: Ragged) -> Tensor:
-        """Each node's relative position bias to its ancestors; other slots are hidden from it."""
-        depth = max(len(node.slots) for node in nodes)
-        distances = np.full((len(nodes), max(max(node.slots) for node in nodes) + 1), HIDDEN)
-        countdown = np.arange(depth)[::-1]
-        for distance, node in zip(distances, nodes, strict=True):
-            distance.put(node.slots, countdown[-len(node.slots) :])
-        attention = self.model.decoder.block[0].layer[0].SelfAttention
-        by_distance = pad(attention.compute_bias(depth, 1)[0, :, :, 0], (0, 1), value=-torch.inf)
-        bias = by_distance[:, torch.from_numpy(distances).to(self.device)]
-        return queries.pad(bias.transpose(0, 1))
+    def _add_feed_forward(self, layer: Sublayer, x: Tensor) -> Tensor:
+        if len(x) > CPU_ROWS and self.device.type == "cpu":
+            parts = x.chunk(-(-len(x) // CPU_ROWS))
+            return torch.cat([self._add_feed_forward(layer, part) for part in parts])
+        hidden = layer.inputs(self._norm(x, layer.norm))
+        if self._is_gated:
+            gate, hidden = hidden.chunk(2, dim=1)
+            hidden = self._activation(gate) * hidden
+        else:
+            hidden = self._activation(hidden)
+        return x + self._drop(layer.output(self._drop(hidden)))
+
+    def _norm(self, x: Tensor, weight: Tensor) -> Tensor:
+        return rms_norm(x, weight.shape, weight, self._epsilon)
+
+    def _drop(self, x: Tensor) -> Tensor:
+        if not self.dropout:
+            return x
+        # Torch's dropout draws one number per element, which on a CPU is a fifth of a training
+        # step. One draw here serves eight.
+        draws = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device)
+        noise = draws.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
+        dropped = round(256 * self.dropout)
+        return x * noise.ge_(dropped).float().mul_(256 / (256 - dropped))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -13,11 +13,14 @@ import torch
 from ..errors import SentScoreError
 from ..tagging.sbio import Analysis
 from ..tagging.windows import join_windows, split_windows
+from .batches import run_in_batches
 from .label_words import choose_tag_pieces
+from .linears import scoring_kernel
 from .loading import load_t5, quiet
 from .search import search
 from .sent_format import MAX_WORDS, SentFormat
-from .t5 import T5Session
+from .t5 import PackedT5
+from .t5_session import T5Session
 from .trie import TagTrie
 
 TAG_PIECES_FILE = "tag_pieces.json"
@@ -33,10 +36,13 @@ class Decoding:
     margin: float
     window: int  # words in one pass
     batch_pieces: int  # padded input pieces in one batch
+    precision: str
 
     def __post_init__(self) -> None:
         if self.beam_width < 1 or self.batch_pieces < 1 or not self.margin >= 0:
             raise SentScoreError("beam_width and batch_pieces start at 1, and margin at 0.")
+        if self.precision not in ("full", "reduced"):
+            raise SentScoreError(f"precision is 'full' or 'reduced', not {self.precision!r}.")
         if not 2 <= self.window <= MAX_WORDS:
             raise SentScoreError(f"window must be from 2 to {MAX_WORDS} words.")
 
@@ -46,6 +52,19 @@ class Teacher:
         self.model = model
         self.format = form
         self.trie = TagTrie(form.tag_pieces, form.sentinels)
+        self._for_scoring: dict[str, PackedT5] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Teacher, (self.model, self.format)
+
+    def weights_changed(self) -> None:
+        """Drop the copy of the weights that was laid out for scoring."""
+        self._for_scoring = {}
+
+    def to(self, device: torch.device | str) -> Self:
+        self.model.to(device)
+        self.weights_changed()
+        return self
 
     @classmethod
     def from_pretrained(cls, name: str, labels: Sequence[str], words: Mapping[str, str]) -> Self:
@@ -81,14 +100,20 @@ class Teacher:
         ]
         distinct = sorted(dict.fromkeys(cut for own in cuts for cut in own), key=len, reverse=True)
         inputs = self.format.encode_inputs(distinct)
-        n_words = sum(map(len, distinct))
+        lengths = [len(words) for words in distinct]
         found: dict[tuple[str, ...], list[Analysis]] = {}
-        for batch in batch_by_pieces(inputs, decoding.batch_pieces // decoding.beam_width):
-            lengths = [len(words) for words in distinct[batch]]
-            results = self._search(inputs[batch], lengths, decoding)
+
+        @torch.inference_mode()
+        def run(batch: slice) -> list[list[Analysis]]:
+            t5 = self._packed(decoding.precision)
+            session = T5Session(t5, inputs[batch], self.trie.vocabulary)
+            return search(session, lengths[batch], self.trie, decoding.beam_width, decoding.margin)
+
+        budget = decoding.batch_pieces // decoding.beam_width
+        for batch, results in run_in_batches(run, inputs, budget, self.model.device):
             found.update(zip(distinct[batch], results, strict=True))
             if on_progress:
-                on_progress(sum(lengths) / n_words)
+                on_progress(sum(lengths[batch]) / sum(lengths))
         empty = Analysis(np.zeros(0, np.int64), np.zeros((0, len(self.trie.paths)), np.float32))
         return [
             join_windows(own, [found[cut] for cut in own_cuts], decoding.beam_width)
@@ -97,21 +122,8 @@ class Teacher:
             for own, own_cuts in zip(windows, cuts, strict=True)
         ]
 
-    @torch.inference_mode()
-    def _search(
-        self, inputs: list[list[int]], lengths: list[int], decoding: Decoding
-    ) -> list[list[Analysis]]:
-        session = T5Session(self.model.eval(), inputs, self.trie.vocabulary)
-        return search(session, lengths, self.trie, decoding.beam_width, decoding.margin)
-
-
-def batch_by_pieces(inputs: Sequence[Sequence[int]], budget: int) -> Iterator[slice]:
-    """Runs of inputs whose padded size stays within `budget`, or single ones that exceed it."""
-    start = width = 0
-    for end, ids in enumerate(inputs):
-        if end > start and max(width, len(ids)) * (end + 1 - start) > budget:
-            yield slice(start, end)
-            start, width = end, 0
-        width = max(width, len(ids))
-    if inputs:
-        yield slice(start, len(inputs))
+    def _packed(self, precision: str) -> PackedT5:
+        if precision not in self._for_scoring:
+            kernel = scoring_kernel(self.model.device, reduced=precision == "reduced")
+            self._for_scoring = {precision: PackedT5(self.model, self.trie.vocabulary, kernel, 0.0)}
+        return self._for_scoring[precision]

@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
-from torch.nn.functional import cross_entropy
-from torch.nn.utils.rnn import pad_sequence
+from torch import Tensor
+from torch.nn.functional import nll_loss
 
 from ..tagging.sbio import Ints
-from .sent_format import NO_LOSS
-from .teacher import Teacher, batch_by_pieces
+from .batches import run_in_batches
+from .linears import training_kernel
+from .ragged import Ragged
+from .t5 import PackedT5
+from .teacher import Teacher
 
 # Larger batches are cut into passes of this many input pieces, whose gradients add up.
 PASS_PIECES = 1024
+NO_LOSS = -100
 
 
 @dataclass(frozen=True)
@@ -34,31 +39,54 @@ class Trainer:
             frozen.requires_grad_(False)
         model.lm_head.requires_grad_(False)
         self.parameters = [weight for weight in model.parameters() if weight.requires_grad]
-        self.optimizer = torch.optim.AdamW(self.parameters)
+        self.optimizer = torch.optim.AdamW(self.parameters, fused=True)
 
     def backprop(self, sentences: Sequence[Sequence[str]], tags: Sequence[Ints]) -> float:
         """Add the gradient of the mean loss per target piece, and return that loss."""
-        model, form = self.teacher.model.train(), self.teacher.format
-        inputs = form.encode_inputs(sentences)
-        targets, graded = zip(*map(form.encode_target, tags), strict=True)
-        n_graded = sum(piece != NO_LOSS for pieces in graded for piece in pieces)
+        inputs = self.teacher.format.encode_inputs(sentences)
+        targets, graded = zip(*map(self.teacher.format.encode_target, tags), strict=True)
+        n_graded = sum(map(sum, graded))
 
-        def pad(rows: Sequence[list[int]], value: int) -> torch.Tensor:
-            padded = pad_sequence([torch.tensor(row) for row in rows], True, value)
-            return padded.to(model.device)
+        def run(part: slice) -> tuple[float, Sequence[Tensor]]:
+            loss = self._loss(inputs[part], targets[part], graded[part]) / n_graded
+            # Not backward(), which would leave half a gradient if it ran out of memory.
+            return loss.item(), torch.autograd.grad(loss, self.parameters)
 
         total = 0.0
-        for part in batch_by_pieces(inputs, PASS_PIECES):
-            logits = model(
-                input_ids=pad(inputs[part], 0),
-                attention_mask=pad([[1] * len(ids) for ids in inputs[part]], 0),
-                labels=pad(targets[part], 0),
-            ).logits
-            wanted = pad(graded[part], NO_LOSS).flatten()
-            loss = cross_entropy(logits.flatten(0, 1), wanted, reduction="sum") / n_graded
-            loss.backward()
-            total += loss.item()
+        device = self.teacher.model.device
+        for _, (loss, gradients) in run_in_batches(run, inputs, PASS_PIECES, device):
+            total += loss
+            for weight, gradient in zip(self.parameters, gradients, strict=True):
+                weight.grad = (
+                    gradient.contiguous() if weight.grad is None else weight.grad.add_(gradient)
+                )
         return total
+
+    def _loss(
+        self,
+        inputs: Sequence[list[int]],
+        targets: Sequence[list[int]],
+        graded: Sequence[list[bool]],
+    ) -> Tensor:
+        model, trie = self.teacher.model, self.teacher.trie
+        kernel = training_kernel(model.device)
+        t5 = PackedT5(model, trie.vocabulary, kernel, model.config.dropout_rate)
+        layout = Ragged([len(target) for target in targets], t5.device)
+        future = torch.full((layout.width, layout.width), -torch.inf, device=t5.device).triu(1)
+        start = model.config.decoder_start_token_id
+        shifted = [piece for target in targets for piece in (start, *target[:-1])]
+        log_probs = t5.decode(
+            torch.tensor(shifted, device=t5.device),
+            layout,
+            t5.encode(inputs),
+            t5.decoder_bias(layout.width, layout.width) + future,
+            lambda depth, keys, values: (layout.pad(keys), layout.pad(values)),
+        )
+        wanted = [
+            trie.places[piece] if counts else NO_LOSS
+            for piece, counts in zip(chain(*targets), chain(*graded), strict=True)
+        ]
+        return nll_loss(log_probs, torch.tensor(wanted, device=t5.device), reduction="sum")
 
     def step(self, settings: AdamSettings) -> None:
         if settings.clip:
@@ -71,3 +99,4 @@ class Trainer:
         )
         self.optimizer.step()
         self.optimizer.zero_grad()
+        self.teacher.weights_changed()

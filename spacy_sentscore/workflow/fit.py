@@ -13,7 +13,7 @@ from thinc.api import Config
 from wasabi import msg
 
 from .. import __version__
-from ..corpus.reading import ReadOptions, read_labelled, read_raw
+from ..corpus.reading import ReadOptions
 from ..corpus.scores import to_docbin
 from ..errors import SentScoreError, require_train_extra
 from ..report.page import render_report
@@ -117,14 +117,12 @@ class _Run:
         pipelines.train_to_disk(nlp, path)
 
     def _score_gold(self, path: Path) -> None:
-        docs = read_labelled(self._corpus("train"), self._teacher).docs
-        warn_if_not_learned(self._teacher, docs)
-        score(self._teacher, lambda: docs, path, labelled=True)
+        warn_if_not_learned(self._teacher, self.inputs.splits["train"])
+        score(self._teacher, self._corpus("train"), path, labelled=True)
 
     def _score_raw(self, path: Path) -> None:
-        raw = self.inputs.raw
-        assert raw is not None
-        score(self._teacher, lambda: read_raw(raw, self._teacher), path)
+        assert self.inputs.raw
+        score(self._teacher, self.inputs.raw, path)
 
     def _train_student(self, path: Path) -> None:
         config = self._with_paths("student", self.folder.path / GOLD)

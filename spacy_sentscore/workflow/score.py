@@ -1,47 +1,64 @@
 """The teacher's tags and scores for a stream of texts, saved in parts so that it can resume."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from tqdm import tqdm
 
+from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.scores import Scores, read_docbin, set_scores, to_docbin
 from ..errors import SentScoreError
 from ..pipeline.ner import SentScoreNER
 from ..tagging.sbio import FIRST_LABEL, find_spans
+from .convert import read_gold
 from .files import check_output, digest, docs_digest, file_digests, write_atomically, writing
 from .pipelines import find_teachers
 
 PART_WORDS = 10_000
+# The student learns as well from it: see docs/performance.md.
+PRECISION = "reduced"
 
 
 def score(
-    nlp: Language, read: Callable[[], Iterable[Doc]], output: Path, *, labelled: bool = False
+    teacher: Language,
+    file: str | Path,
+    output: str | Path,
+    *,
+    labelled: bool = False,
+    precision: str = PRECISION,
+    read_options: ReadOptions | None = None,
 ) -> int:
-    """Write a score file of the Docs that `read` streams, and return how many there are.
+    """Write the score file of `file`, and return the number of texts in it.
 
     They get the teacher's entities, unless they are `labelled` and keep their own.
     """
-    teachers = find_teachers(nlp)
-    if not teachers:
-        raise SentScoreError(f"{nlp.path} is not a teacher: it has no sentscore_ner component.")
-    teacher = teachers[0]
-    n_words = sum(map(len, read()))  # which also finds a bad line before any work is done
+    file, output = Path(file), Path(output)
+    pipes = find_teachers(teacher)
+    if not pipes:
+        raise SentScoreError(f"{teacher.path} is not a teacher: it has no sentscore_ner component.")
+    check_output(output, file)
+    gold = read_gold(file, teacher, read_options or ReadOptions()) if labelled else []
+    # Counting also finds a bad line before any work is done.
+    n_words = sum(map(len, gold or read_raw(file, teacher)))
+    if not n_words:
+        raise SentScoreError(f"{file} holds no text.")
     folder = output.with_name(f".{output.name}.parts")
     check_output(folder / "part")
-    teacher_key = digest(file_digests(nlp.path) if nlp.path else id(nlp), labelled)
+    weights = file_digests(teacher.path) if teacher.path else uuid4()
+    settings = digest(weights, pipes[0].decoding, labelled, precision)
     parts = []
     with tqdm(total=n_words, desc="Scoring", unit="word", unit_scale=True, mininterval=1) as bar:
-        for docs in _split_into_parts(read()):
-            parts.append(folder / f"{digest(teacher_key, docs_digest(docs))}.spacy")
+        for docs in _split_into_parts(gold or read_raw(file, teacher)):
+            parts.append(folder / f"{digest(settings, docs_digest(docs))}.spacy")
             if _is_whole(parts[-1]):
                 bar.total = n_words = n_words - sum(map(len, docs))
             else:
-                _annotate(teacher, docs, labelled, bar)
+                _annotate(pipes[0], docs, labelled, precision, bar)
                 write_atomically(parts[-1], to_docbin(docs).to_bytes())
     whole = to_docbin()
     for part in parts:
@@ -70,10 +87,14 @@ def _split_into_parts(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
         yield part
 
 
-def _annotate(teacher: SentScoreNER, docs: list[Doc], labelled: bool, bar: tqdm) -> None:
+def _annotate(
+    teacher: SentScoreNER, docs: list[Doc], labelled: bool, precision: str, bar: tqdm
+) -> None:
     n_words = sum(map(len, docs))
     end = bar.n + n_words
-    analyses = teacher.analyse(docs, lambda share: bar.update(int(share * n_words)))
+    analyses = teacher.analyse(
+        docs, precision=precision, on_progress=lambda share: bar.update(int(share * n_words))
+    )
     bar.update(end - bar.n)
     for doc, (best, *_) in zip(docs, analyses, strict=True):
         set_scores(doc, Scores(teacher.labels, best.scores))

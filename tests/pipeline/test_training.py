@@ -86,6 +86,15 @@ def test_the_students_gradient_equals_finite_differences(sentences):
             assert slope == pytest.approx(np.linalg.norm(gradient), rel=0.02), name
 
 
+def test_the_bilstm_predicts_what_it_computes_in_training(fitted):
+    nlp = spacy.load(fitted / "student")
+    model = nlp.get_pipe("tok2vec").model
+    model.attrs.update(dropout_rate=0.0, word_dropout=0.0)
+    docs = [nlp.make_doc(text) for text in ["soup in  Oslo and soup", "", "in new york"]]
+    for served, trained in zip(model.predict(docs), model.begin_update(docs)[0], strict=True):
+        np.testing.assert_allclose(served, trained, atol=1e-5)
+
+
 def test_scores_are_matched_to_labels_by_name():
     nlp = spacy.blank("en")
     tagger = nlp.add_pipe("sentscore_tagger")

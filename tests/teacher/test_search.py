@@ -4,15 +4,16 @@ from functools import cache
 
 import numpy as np
 import pytest
+from transformers import MT5Config, MT5ForConditionalGeneration, T5Tokenizer
 
 from spacy_sentscore.teacher.literal import literal_search
-from spacy_sentscore.teacher.t5 import T5Session
+from spacy_sentscore.teacher.t5_session import T5Session
 from spacy_sentscore.teacher.teacher import Decoding, Teacher
 
 TEXTS = [("find", "fish", "pie", "xq7"), ("oslo",), ("we", "want", "zz"), ("soup", "?", "in")]
 # "from" is a prefix of two other labels, which also share a longer one.
 LABEL_WORDS = {"a": "from", "b": "from city", "c": "from city code", "d": "to city"}
-EXACT = Decoding(beam_width=1, margin=math.inf, window=99, batch_pieces=1000)
+EXACT = Decoding(beam_width=1, margin=math.inf, window=99, batch_pieces=1000, precision="full")
 
 
 @pytest.fixture(scope="module", params=["tiny_t5", "tiny_flan"])
@@ -51,13 +52,32 @@ def test_result_does_not_depend_on_the_batch(teacher):
         np.testing.assert_allclose(ours.scores, alone.scores, atol=1e-4)
 
 
-def test_the_bound_saves_decoder_positions(teacher, monkeypatch):
+def test_a_trained_teacher_costs_two_positions_and_one_pass_a_word(fitted, monkeypatch):
     sizes, score = [], T5Session.score
     monkeypatch.setattr(T5Session, "score", lambda s, n: sizes.append(len(n)) or score(s, n))
-    teacher.analyse(TEXTS, EXACT)
-    unbounded = sum(sizes)
-    teacher.analyse(TEXTS, replace(EXACT, margin=0))
-    assert sum(sizes) - unbounded < unbounded
+    teacher = Teacher.from_disk(fitted / "teacher/sentscore_ner/model")
+    teacher.analyse([["find", "soup", "in", "oslo"]], replace(EXACT, margin=0))
+    assert sizes == [2, 2, 2, 2, 1]
+
+
+def test_reduced_precision_keeps_a_trained_teachers_tags(fitted):
+    teacher = Teacher.from_disk(fitted / "teacher/sentscore_ner/model")
+    words = ["find", "fish", "pie", "in", "oslo"]
+    ((exact,),) = teacher.analyse([words], EXACT)
+    ((reduced,),) = teacher.analyse([words], replace(EXACT, precision="reduced"))
+    assert reduced.tags.tolist() == exact.tags.tolist() == [0, 3, 1, 0, 2]
+
+
+def test_mt5_finds_its_own_sentinels_and_agrees_with_the_literal_algorithm(tmp_path):
+    pieces = ["<pad>", "</s>", "<unk>", "▁O", "▁I", "▁city", "▁oslo"]
+    pieces += [f"▁<extra_id_{i}>" for i in reversed(range(100))]
+    T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=0).save_pretrained(tmp_path)
+    config = MT5Config(vocab_size=len(pieces), d_model=16, d_kv=4, d_ff=16, num_layers=1)
+    MT5ForConditionalGeneration(config).save_pretrained(tmp_path)
+    teacher, words = Teacher.from_pretrained(str(tmp_path), ["city"], {}), ["oslo", "<extra_id_1>"]
+    assert teacher.format.sentinels[:2] == [106, 105]
+    ((ours,),) = teacher.analyse([words], EXACT)
+    np.testing.assert_allclose(ours.scores, literal_search(teacher, words)[0].scores, atol=1e-4)
 
 
 def test_text_past_the_sentinels_is_not_cut(teacher):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from spacy_sentscore import SentScoreError
-from spacy_sentscore.teacher.sent_format import MAX_WORD_PIECES, NO_LOSS
+from spacy_sentscore.teacher.sent_format import MAX_WORD_PIECES
 from spacy_sentscore.teacher.teacher import Teacher
 
 
@@ -18,8 +18,8 @@ def spell(form, ids):
 def test_input_and_target_are_in_the_papers_format(form):
     (ids,) = form.encode_inputs([["in", "new", "york"]])
     target, _ = form.encode_target(np.array([0, 2, 1]))
-    layout = "<extra_id_0> ▁{} <extra_id_1> ▁{} <extra_id_2> ▁{} <extra_id_3> </s>"
-    assert spell(form, ids) == layout.format("in", "new", "york")
+    layout = "<extra_id_0> ▁{} <extra_id_1> ▁{} <extra_id_2> ▁{} <extra_id_3>"
+    assert spell(form, ids) == layout.format("in", "new", "york") + " </s>"
     assert spell(form, target) == layout.format("O", "city", "I")
 
 
@@ -32,7 +32,7 @@ def test_any_word_is_a_few_ordinary_pieces(form, word):
 
 def test_a_missing_tag_carries_no_loss(form):
     _, graded = form.encode_target(np.array([0, -1]))
-    assert [piece == NO_LOSS for piece in graded] == [False, False, False, True, False, False]
+    assert graded == [True, True, True, False, True]
 
 
 def test_a_label_gets_the_closest_word_of_the_vocabulary(form):

@@ -148,7 +148,7 @@ def test_two_fits_cannot_share_a_folder(output, fit_arguments):
     ("name", "content", "message"),
     [
         ("train", b"hello\tO\n", "holds no entity"),
-        ("dev", b"a\tO\nb\tB-dish\nc\n", "line 3"),
+        ("dev", b"a\tO\nb\tB-dish\n" * 3 + b"c\n", "line 7"),
         ("test", b"", "empty"),
         ("raw", b"fine\ncaf\xe9\n", "line 2.*UTF-8"),
         ("raw", b"\n", "no text"),

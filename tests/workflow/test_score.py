@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import spacy
+import srsly
 
 from spacy_sentscore import SentScoreError
-from spacy_sentscore.corpus.reading import read_raw
 from spacy_sentscore.corpus.scores import get_scores, read_scored
 from spacy_sentscore.workflow import score as scoring
 
@@ -19,19 +19,20 @@ def entities(doc):
 
 def test_the_score_file_holds_the_teachers_entities_and_a_row_per_token(teacher, tmp_path):
     texts = ["find soup in new \n york ?", "?", "  oslo"]
-    scoring.score(teacher, lambda: map(teacher.make_doc, texts), tmp_path / "out.spacy")
+    srsly.write_jsonl(tmp_path / "raw.jsonl", [{"text": text} for text in texts])
+    scoring.score(teacher, tmp_path / "raw.jsonl", tmp_path / "out.spacy")
     docs = read_scored(tmp_path / "out.spacy", spacy.blank("en").vocab)
     assert [doc.text for doc in docs] == texts
     for doc in docs:
         assert entities(doc) == entities(teacher(doc.text))
         assert get_scores(doc).labels == ("city", "dish")
         assert get_scores(doc).values.shape == (len(doc), 4)
-    assert [path.name for path in tmp_path.iterdir()] == ["out.spacy"]
+    assert {path.name for path in tmp_path.iterdir()} == {"raw.jsonl", "out.spacy"}
 
 
 def test_an_interrupted_run_goes_on_from_its_last_part(teacher, data, tmp_path, monkeypatch):
     def run(name):
-        scoring.score(teacher, lambda: read_raw(data / "raw.txt", teacher), tmp_path / name)
+        scoring.score(teacher, data / "raw.txt", tmp_path / name)
         return read_scored(tmp_path / name, teacher.vocab)
 
     def counted(*arguments):
@@ -56,4 +57,4 @@ def test_an_interrupted_run_goes_on_from_its_last_part(teacher, data, tmp_path, 
 
 def test_a_student_cannot_score(fitted, tmp_path):
     with pytest.raises(SentScoreError, match="not a teacher"):
-        scoring.score(spacy.load(fitted / "student"), list, tmp_path / "out.spacy")
+        scoring.score(spacy.load(fitted / "student"), "raw.txt", tmp_path / "out.spacy")

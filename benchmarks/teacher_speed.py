@@ -1,0 +1,200 @@
+"""The decoder beside greedy `generate` and the literal algorithm, with the same weights.
+
+Needs torch and transformers, but not spaCy. With no --teacher it downloads nothing: it builds a
+random model of T5-base's shape and fits it to a synthetic rule, since flat scores defeat the bound.
+"""
+
+import argparse
+import copy
+import json
+import random
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from measuring import median_seconds, print_table, read_words
+from torch.nn.utils.rnn import pad_sequence
+from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from spacy_sentscore.teacher.label_words import choose_tag_pieces
+from spacy_sentscore.teacher.literal import literal_search
+from spacy_sentscore.teacher.sent_format import SentFormat
+from spacy_sentscore.teacher.teacher import Decoding, Teacher
+from spacy_sentscore.teacher.training import AdamSettings, Trainer
+
+Texts = list[list[str]]
+FULL = Decoding(beam_width=1, margin=0.0, window=99, batch_pieces=3072, precision="full")
+
+
+def synthetic(device: str, layers: int, steps: int, n_texts: int) -> tuple[Teacher, Texts]:
+    """A teacher trained to tag each word by its number, and texts for it."""
+    words = [f"w{i}" for i in range(24)]
+    pieces = ["<pad>", "</s>", "<unk>", "▁O", "▁I", *(f"▁{word}" for word in words)]
+    pieces += [f"<extra_id_{i}>" for i in range(100)]
+    tokenizer = T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    shape = T5Config(d_model=768, d_ff=3072, num_layers=layers, num_heads=12, dropout_rate=0.0)
+    shape.decoder_start_token_id = 0
+    form = SentFormat(tokenizer, choose_tag_pieces(tokenizer, words[:8], {}))
+    teacher = Teacher(T5ForConditionalGeneration(shape), form).to(device)
+    rng, trainer = random.Random(0), Trainer(teacher)
+
+    def sample(n: int) -> Texts:
+        return [rng.choices(words, k=rng.randint(4, 14)) for _ in range(n)]
+
+    for _ in range(steps):
+        texts = sample(32)
+        tags = [np.array([2 + int(w[1:]) if w in words[:8] else 0 for w in text]) for text in texts]
+        loss = trainer.backprop(texts, tags)
+        trainer.step(AdamSettings(3e-4, (0.9, 0.999), 1e-8, 0.0, 1.0))
+        if not np.isfinite(loss):
+            raise SystemExit("A training step gave a loss that is not finite.")
+    print(f"Loss after {steps} training steps: {loss:.3f}")
+    return teacher, sample(n_texts)
+
+
+def generator(teacher: Teacher, cut: bool) -> Callable[[Texts, int], list[list[int]]]:
+    """Greedy `generate` at its best: sorted batches, and no step past the longest target.
+
+    With `cut`, it gets our cut-down output layer as well.
+    """
+    model, form = teacher.model.eval(), teacher.format
+    allowed = [0, *teacher.trie.vocabulary]
+    banned = sorted(set(range(model.config.vocab_size)) - set(allowed[1:]))
+    if cut:
+        model, banned = copy.deepcopy(model), [0]
+        embeddings = model.decoder.embed_tokens.weight[allowed]
+        model.decoder.embed_tokens = torch.nn.Embedding.from_pretrained(embeddings)
+        model.lm_head.weight = torch.nn.Parameter(model.lm_head.weight[allowed])
+    tag_of = {pieces[0]: tag for tag, pieces in enumerate(form.tag_pieces)}
+
+    def generate(texts: Texts, size: int) -> list[list[int]]:
+        inputs, found = form.encode_inputs(texts), {}
+        order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
+        for batch in (order[start : start + size] for start in range(0, len(order), size)):
+            ids = pad_sequence([torch.tensor(inputs[i]) for i in batch], True).to(model.device)
+            output = model.generate(
+                input_ids=ids,
+                attention_mask=ids > 0,
+                max_new_tokens=2 * len(texts[batch[-1]]),
+                suppress_tokens=banned,
+                eos_token_id=None,
+            )
+            for i, pieces in zip(batch, output[:, 2::2].tolist(), strict=True):
+                found[i] = [tag_of.get(allowed[p] if cut else p, -1) for p in pieces][
+                    : len(texts[i])
+                ]
+        return [found[i] for i in range(len(texts))]
+
+    return generate
+
+
+def multiply_rate(device: str) -> float:
+    """The best float32 FLOP/s seen on large square matrices."""
+    square = torch.randn(*[2048 if device == "cpu" else 8192] * 2, device=device)
+    peer = {"": lambda: (square @ square)[0, 0].item()}
+    return 2 * len(square) ** 3 / min(median_seconds(peer, 1)[""] for _ in range(10))
+
+
+def least_flops(teacher: Teacher, texts: Texts) -> float:
+    """The linear layers' arithmetic at two decoder positions a word, without the output layer."""
+    encoder = decoder = 0
+    for name, module in teacher.model.named_modules():
+        if isinstance(module, torch.nn.Linear) and name != "lm_head":
+            if name.startswith("encoder") or name.endswith(
+                ("EncDecAttention.k", "EncDecAttention.v")
+            ):
+                encoder += module.weight.numel()
+            else:
+                decoder += module.weight.numel()
+    n_pieces = sum(map(len, teacher.format.encode_inputs(texts)))
+    return 2 * (encoder * n_pieces + decoder * sum(2 * len(text) + 1 for text in texts))
+
+
+def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
+    twin = Teacher(teacher.model, teacher.format)  # each keeps weights laid out for one precision
+    reduced = replace(FULL, precision="reduced")
+    generate, generate_cut = generator(teacher, cut=False), generator(teacher, cut=True)
+
+    def tags(which: Teacher, some: Texts, decoding: Decoding) -> list[list[int]]:
+        return [best.tags.tolist() for (best,) in which.analyse(some, decoding)]
+
+    trials = {size: lambda size=size: generate(texts, size) for size in args.generate_batches}
+    size = min(times := median_seconds(trials, 1), key=times.__getitem__)
+    bulk = {
+        "generate": lambda some: generate(some, size),
+        "generate, output layer cut": lambda some: generate_cut(some, size),
+        "SenTScore, full": lambda some: tags(teacher, some, FULL),
+        "SenTScore, reduced": lambda some: tags(twin, some, reduced),
+    }
+    single = {
+        f"{name}, one at a time": lambda some, run=run: [run([text])[0] for text in some]
+        for name, run in bulk.items()
+        if "cut" not in name
+    }
+    literal = {"literal": lambda some: [literal_search(teacher, t)[0].tags.tolist() for t in some]}
+    exact, rate, rows = tags(teacher, texts, FULL), multiply_rate(args.device), []
+    tags(twin, texts[:1], reduced)
+    for peers, some, repeats in [
+        (bulk, texts, args.repeats),
+        (single, texts[: args.singles], args.repeats),
+        (literal, texts[: args.literals], 1),
+    ]:
+        found: dict[str, list[list[int]]] = {}
+        runs = {
+            name: lambda name=name, run=run, some=some, found=found: found.update({name: run(some)})
+            for name, run in peers.items()
+        }
+        seconds = median_seconds(runs, repeats)
+        speeds = {name: sum(map(len, some)) / seconds[name] for name in peers}
+        if peers is not literal:
+            peer = next(iter(speeds.values()))
+        else:
+            peer = rows[0][-1]
+        for name, speed in speeds.items():
+            same = np.mean(np.concatenate(found[name]) == np.concatenate(exact[: len(some)]))
+            share = least_flops(teacher, some) / seconds[name] / rate
+            cells = [f"{speed:.4g}", f"{len(some) / seconds[name]:.3g}", f"{speed / peer:.3g}"]
+            rows.append([name, *cells, f"{share:.1%}", f"{same:.2%}", speed])
+    print(f"Multiply rate: {rate / 1e9:.0f} GFLOP/s. Best batch for generate: {size}.\n")
+    header = ["Decoder", "Words/s", "Sentences/s", "× generate", "Of multiply rate", "Same tags"]
+    print_table(header, [row[:-1] for row in rows])
+    if args.device != "cpu":
+        on_cpu = tags(teacher.to("cpu"), texts[: args.singles], FULL)
+        print("Tags equal the CPU's:", on_cpu == exact[: args.singles])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--teacher", type=Path, help="a trained teacher pipeline")
+    parser.add_argument("--data", type=Path, help="a CoNLL file to take sentences from")
+    parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument("--sentences", type=int, help="256 on a CPU, 8,192 on a GPU")
+    parser.add_argument("--singles", type=int, default=12)
+    parser.add_argument("--literals", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--generate-batches", type=int, nargs="+")
+    parser.add_argument("--layers", type=int, default=12, help="of the synthetic model")
+    parser.add_argument("--steps", type=int, default=500, help="of its training")
+    args = parser.parse_args()
+    on_cpu = args.device == "cpu"
+    args.generate_batches = args.generate_batches or ([32, 64] if on_cpu else [256, 1024, 2048])
+    n_texts = args.sentences or (256 if on_cpu else 8192)
+    torch.manual_seed(0)
+    if args.teacher:
+        teacher = Teacher.from_disk(args.teacher / "sentscore_ner/model").to(args.device)
+        distinct = list(dict.fromkeys(map(tuple, read_words(args.data))))
+        texts = [list(text) for text in random.Random(0).sample(distinct, n_texts)]
+    else:
+        teacher, texts = synthetic(args.device, args.layers, args.steps, n_texts)
+    where = f"{torch.get_num_threads()} threads" if on_cpu else torch.cuda.get_device_name()
+    print(json.dumps({"on": where, "sentences": len(texts), "words": sum(map(len, texts))}))
+    compare(teacher, texts, args)
+
+
+if __name__ == "__main__":
+    main()

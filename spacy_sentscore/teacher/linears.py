@@ -1,0 +1,61 @@
+"""Ways to multiply by a weight matrix, which is nearly all of the teacher's arithmetic.
+
+Each takes weights (outputs, inputs) and gives a function from float32 rows to float32 rows.
+"""
+
+import warnings
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import linear
+
+Linear = Callable[[Tensor], Tensor]
+Kernel = Callable[[Tensor], Linear]
+
+
+def scoring_kernel(device: torch.device, reduced: bool) -> Kernel:
+    """The fastest kernel for fixed weights. Where fewer bits gain nothing, float32 stays."""
+    if device.type != "cpu":
+        return training_kernel(device) if reduced else float32
+    if torch.backends.mkldnn.is_available() and "AVX" in torch.backends.cpu.get_cpu_capability():
+        return int8 if reduced and hasattr(torch, "quantize_per_channel") else packed_float32
+    return float32
+
+
+def training_kernel(device: torch.device) -> Kernel:
+    # Never float16, in which T5 overflows.
+    has_bfloat16 = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+    return bfloat16 if has_bfloat16 else float32
+
+
+def float32(weight: Tensor) -> Linear:
+    return lambda x: linear(x, weight)
+
+
+def bfloat16(weight: Tensor) -> Linear:
+    short = weight.bfloat16()
+    return lambda x: linear(x.bfloat16(), short).float()
+
+
+def packed_float32(weight: Tensor) -> Linear:
+    """Weights laid out for oneDNN once, not in every call: twice as fast on a few rows."""
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
+    return lambda x: torch.ops.mkldnn._linear_pointwise(x, packed, None, "none", [], "")
+
+
+def int8(weight: Tensor) -> Linear:
+    """Each row has a scale of its own, so a sentence is not affected by its batch."""
+    # Weights get 7 bits, since AVX2 adds pairs of products in 16 bits and would saturate.
+    scales = weight.abs().amax(dim=1).clamp(min=1e-12) / 63
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        # Deprecated, but oneDNN's int8 kernel, which is not, was no faster than float32.
+        rounded = torch.quantize_per_channel(weight, scales, scales.long() * 0, 0, torch.qint8)
+    packed = torch.ops.quantized.linear_prepack(rounded, None)
+    kernel = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+
+    def multiply(x: Tensor) -> Tensor:
+        peaks = x.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12)
+        return kernel(x / peaks, 1 / 127, 128, packed).mul_(peaks)
+
+    return multiply

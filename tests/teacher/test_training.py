@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+
+from spacy_sentscore import SentScoreError
+from spacy_sentscore.teacher import linears, training
+from spacy_sentscore.teacher.batches import run_in_batches
+from spacy_sentscore.teacher.t5 import PackedT5
+from spacy_sentscore.teacher.teacher import Teacher
+
+SENTENCES = [["find", "fish", "pie", "xq7"], ["oslo"], ["we", "want"]]
+TAGS = [np.array([0, 3, 1, 0]), np.array([2]), np.array([0, -1])]
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(params=["tiny_t5", "tiny_flan"])
+def teacher(request):
+    name = str(request.getfixturevalue(request.param))
+    return Teacher.from_pretrained(name, ["a", "b"], {"b": "to city"})
+
+
+@pytest.mark.parametrize("pass_pieces", [1, 1000])
+def test_loss_and_gradients_equal_those_of_plain_transformers(teacher, monkeypatch, pass_pieces):
+    monkeypatch.setattr(training, "PASS_PIECES", pass_pieces)
+    trainer = training.Trainer(teacher)
+    loss = trainer.backprop(SENTENCES, TAGS)
+
+    losses = []
+    for ids, tags in zip(teacher.format.encode_inputs(SENTENCES), TAGS, strict=True):
+        target, graded = teacher.format.encode_target(tags)
+        logits = teacher.model(input_ids=torch.tensor([ids]), labels=torch.tensor([target])).logits
+        wanted = torch.tensor([teacher.trie.vocabulary.index(piece) for piece in target])
+        each = cross_entropy(logits[0][:, teacher.trie.vocabulary], wanted, reduction="none")
+        losses.append(each[graded])
+    expected = torch.cat(losses).mean()
+
+    assert loss == pytest.approx(expected.item(), rel=1e-5)
+    gradients = torch.autograd.grad(expected, trainer.parameters)
+    for weight, gradient in zip(trainer.parameters, gradients, strict=True):
+        torch.testing.assert_close(weight.grad, gradient, atol=1e-5, rtol=1e-3)
+
+
+def test_a_mixed_precision_step_is_finite_and_close(teacher, monkeypatch):
+    exact = training.Trainer(teacher).backprop(SENTENCES, TAGS)
+    monkeypatch.setattr(training, "training_kernel", lambda device: linears.bfloat16)
+    trainer = training.Trainer(teacher)
+    assert trainer.backprop(SENTENCES, TAGS) == pytest.approx(exact, rel=0.02)
+    assert all(weight.grad.isfinite().all() for weight in trainer.parameters)
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean(teacher):
+    torch.manual_seed(0)
+    dropped = PackedT5(teacher.model, [0], linears.float32, 0.1)._drop(torch.ones(333, 301))
+    assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.005)
+    assert dropped.mean() == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize("reduced", [False, True])
+def test_scoring_kernels_multiply_each_row_by_itself(reduced):
+    torch.manual_seed(0)
+    weight, x = torch.randn(24, 64), torch.randn(5, 64) * torch.tensor([[1e3], [1], [0], [1], [1]])
+    found, expected = linears.scoring_kernel(CPU, reduced)(weight)(x), x @ weight.T
+    limit = 0.03 if reduced else 1e-5
+    assert ((found - expected).norm(dim=1) <= limit * expected.norm(dim=1)).all()
+
+
+def test_batches_shrink_after_running_out_of_memory():
+    def run(batch, most=3):
+        if batch.stop - batch.start > most:
+            raise torch.OutOfMemoryError
+        return list(range(10))[batch]
+
+    done = [result for _, result in run_in_batches(run, [[0] * 5] * 10, 1000, CPU)]
+    assert done == [[0, 1], [2, 3], [4, 5], [6, 7], [8, 9]]
+    with pytest.raises(SentScoreError, match="too little memory"):
+        list(run_in_batches(lambda batch: run(batch, most=0), [[0]], 1000, CPU))
