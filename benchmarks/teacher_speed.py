@@ -151,10 +151,7 @@ def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
         }
         seconds = median_seconds(runs, repeats)
         speeds = {name: sum(map(len, some)) / seconds[name] for name in peers}
-        if peers is not literal:
-            peer = next(iter(speeds.values()))
-        else:
-            peer = rows[0][-1]
+        peer = rows[0][-1] if peers is literal else next(iter(speeds.values()))
         for name, speed in speeds.items():
             same = np.mean(np.concatenate(found[name]) == np.concatenate(exact[: len(some)]))
             share = least_flops(teacher, some) / seconds[name] / rate

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
+from srsly.msgpack import Packer, Unpacker
 
 from ..errors import SentScoreError
 from ..tagging.sbio import FIRST_LABEL, Floats
 
 KEY = "sentscore"
 VERSION = 1
+EMPTY_MAP = b"\x80"
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,13 @@ def get_scores(doc: Doc) -> Scores | None:
 
 
 def to_docbin(docs: Iterable[Doc] = ()) -> DocBin:
-    return DocBin(["ENT_IOB", "ENT_TYPE"], store_user_data=True, docs=docs)
+    # DocBin sets up a msgpack packer or unpacker per Doc, which costs more than the rest of it.
+    docbin, packer = DocBin(["ENT_IOB", "ENT_TYPE"]), Packer(use_bin_type=True)
+    for doc in docs:
+        docbin.add(doc)
+        docbin.user_data.append(packer.pack(doc.user_data))
+    docbin.store_user_data = True
+    return docbin
 
 
 def read_docbin(path: Path) -> DocBin:
@@ -58,8 +67,12 @@ def read_docbin(path: Path) -> DocBin:
 
 
 def read_scored(path: Path, vocab: Vocab) -> list[Doc]:
-    docs = list(read_docbin(path).get_docs(vocab))
+    docbin = read_docbin(path)
+    packed, docbin.user_data = b"".join(data or EMPTY_MAP for data in docbin.user_data), []
+    user_data = Unpacker(BytesIO(packed), raw=False, use_list=False, max_buffer_size=2**31 - 1)
+    docs = list(docbin.get_docs(vocab))
     for number, doc in enumerate(docs, start=1):
+        doc.user_data = user_data.unpack()
         if get_scores(doc) is None:
             raise SentScoreError(
                 f"{path}, document {number}: there are no teacher scores. "

@@ -15,8 +15,9 @@ SENTENCE_ENDS = frozenset(".!?…。！？؟।")
 
 def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
     """The same tokens with no annotation."""
-    spaces = [bool(token.whitespace_) for token in doc]
-    return Doc(vocab, words=[token.text for token in doc], spaces=spaces)
+    orths, spaces = doc.to_array([ORTH, SPACY]).T.tolist()
+    strings = doc.vocab.strings
+    return Doc(vocab, words=[strings[orth] for orth in orths], spaces=list(map(bool, spaces)))
 
 
 def splice(slices: Sequence[Span]) -> Doc:

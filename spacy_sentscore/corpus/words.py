@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,19 +18,12 @@ class Words:
 
     orths: NDArray[np.uint64]  # (words,)
     tokens: Ints  # (words,), each word's place among all tokens of the batch
-    token_bounds: Ints  # (docs + 1,), where each Doc starts among the tokens
-    bounds: Ints  # (docs + 1,), where each Doc starts among the words
+    token_bounds: list[int]  # where each Doc starts among the tokens, and then the end
+    bounds: list[int]  # the same among the words
 
     @property
-    def lengths(self) -> Ints:
-        return self.bounds[1:] - self.bounds[:-1]
-
-    @cached_property
-    def first(self) -> NDArray[np.bool_]:
-        """Whether each word is the first of its Doc."""
-        first = np.zeros(len(self.orths) + 1, dtype=bool)
-        first[self.bounds] = True
-        return first[:-1]
+    def lengths(self) -> list[int]:
+        return [end - start for start, end in pairwise(self.bounds)]
 
 
 def find_words(docs: Sequence[Doc], marks: Iterable[str]) -> Words:
@@ -40,17 +32,18 @@ def find_words(docs: Sequence[Doc], marks: Iterable[str]) -> Words:
     A model that was trained without question marks could only be confused by one.
     """
     arrays = [doc.to_array([ORTH, IS_SPACE, IS_PUNCT]) for doc in docs]
-    orths, is_space, is_punct = np.concatenate(arrays or [np.zeros((0, 3), np.uint64)]).T
-    skipped = is_space | is_punct
-    if np.count_nonzero(is_punct):
-        known = {docs[0].vocab.strings[mark] for mark in marks}
-        places = np.flatnonzero(is_punct)
-        skipped[places] = [orth not in known for orth in orths[places].tolist()]
+    array = np.concatenate(arrays or [np.zeros((0, 3), np.uint64)])
+    token_bounds = [0, *accumulate(map(len, arrays))]
+    if not np.count_nonzero(array[:, 1:]):
+        return Words(array[:, 0], np.arange(len(array)), token_bounds, token_bounds)
+    orths, skipped, is_punct = array.T
+    known, places = {docs[0].vocab.strings[mark] for mark in marks}, is_punct.nonzero()
+    skipped[places] = [orth not in known for orth in orths[places].tolist()]
     tokens = (skipped == 0).nonzero()[0]
-    token_bounds = np.array([0, *accumulate(map(len, arrays))])
-    return Words(orths[tokens], tokens, token_bounds, tokens.searchsorted(token_bounds))
+    return Words(orths[tokens], tokens, token_bounds, tokens.searchsorted(token_bounds).tolist())
 
 
 def add_marks(marks: Iterable[str], docs: Iterable[Doc]) -> list[str]:
     """`marks` and the punctuation in `docs`."""
-    return sorted({*marks, *(token.text for doc in docs for token in doc if token.is_punct)})
+    found = (doc[i].text for doc in docs for i in doc.to_array(IS_PUNCT).nonzero()[0])
+    return sorted({*marks, *found})

@@ -88,7 +88,7 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Fl
     if len(states) < words.token_bounds[-1]:
         output = np.zeros((words.token_bounds[-1], states.shape[1]), np.float32)
         output[words.tokens] = states
-    return [output[start:end] for start, end in pairwise(words.token_bounds.tolist())], backprop
+    return [output[start:end] for start, end in pairwise(words.token_bounds)], backprop
 
 
 def _predict(model: Model, vocab: Vocab, words: Words) -> tuple[Floats, Callable]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH
+from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, ORTH
 from spacy.tokens import Doc, Span
 from spacy.training import Example, biluo_to_iob
 
 from ..corpus.words import Words
 from ..errors import SentScoreError
-from ..tagging.decoding import span_confidences
+from ..tagging.decoding import rate_spans
 from ..tagging.sbio import FIRST_LABEL, INSIDE, MISSING, OUTSIDE, Floats, Ints, find_spans
 
 EXTENSION = "sentscore"
@@ -28,21 +28,16 @@ def find_entities(
     words: Words, tags: Ints, scores: Floats, labels: Sequence[str]
 ) -> list[list[Entity]]:
     """The entities of each Doc of a batch, from the tags and scores of all its words."""
-    found: list[list[Entity]] = [[] for _ in words.bounds[1:]]
-    starts, ends = find_spans(tags)
-    if len(starts):
-        docs = words.bounds.searchsorted(starts, side="right") - 1
-        offsets = words.token_bounds[docs]
-        for doc, start, end, tag, confidence in zip(
-            docs.tolist(),
-            (words.tokens[starts] - offsets).tolist(),
-            (words.tokens[ends - 1] + 1 - offsets).tolist(),
-            tags[starts].tolist(),
-            span_confidences(scores, tags, words.first, starts, ends).tolist(),
-            strict=True,
-        ):
-            found[doc].append((start, end, labels[tag - FIRST_LABEL], confidence))
-    return found
+    tokens = words.tokens.tolist()
+    return [
+        [
+            (tokens[start] - offset, tokens[end - 1] + 1 - offset, labels[tag - FIRST_LABEL], rate)
+            for start, end, tag, rate in spans
+        ]
+        for spans, offset in zip(
+            rate_spans(scores, tags, words.bounds), words.token_bounds, strict=False
+        )
+    ]
 
 
 def write_entities(doc: Doc, entities: list[Entity]) -> None:
@@ -75,18 +70,17 @@ def gold_tags(examples: Sequence[Example], words: Words, labels: Sequence[str]) 
                 tags.append(tag_of[label])
             else:
                 tags.append(INSIDE if code == IOB_INSIDE else OUTSIDE if code else MISSING)
-    by_token = np.array(tags, dtype=np.int64)
-    by_word = by_token[words.tokens]
+    by_word = np.array(tags, dtype=np.int64)[words.tokens]
     # An entity that starts on whitespace is opened by its first word instead.
-    for start, end in zip(*find_spans(by_token), strict=True):
+    for start, end in find_spans(tags):
         word = words.tokens.searchsorted(start)
         if word < len(by_word) and words.tokens[word] < end:
-            by_word[word] = by_token[start]
+            by_word[word] = tags[start]
     return by_word
 
 
 def has_same_tokens(example: Example) -> bool:
-    return np.array_equal(example.x.to_array("ORTH"), example.y.to_array("ORTH"))
+    return example.x.to_array(ORTH).tobytes() == example.y.to_array(ORTH).tobytes()
 
 
 def _aligned_annotation(example: Example) -> list[tuple[int, str]]:

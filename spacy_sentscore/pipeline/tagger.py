@@ -68,8 +68,8 @@ class SentScoreTagger(EntityPipe):
         words = find_words(docs, self.cfg["marks"])
         if not len(words.orths):
             return [[] for _ in docs]
-        logits = self.model.predict(docs)[words.tokens]
-        return find_entities(words, best_legal_path(logits, words.first), logits, self.labels)
+        logits = self.model.predict(docs).take(words.tokens, axis=0)
+        return find_entities(words, best_legal_path(logits, words.bounds), logits, self.labels)
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
         examples = list(examples)

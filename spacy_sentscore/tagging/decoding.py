@@ -1,12 +1,17 @@
 """From tag scores to the best legal path, and to a confidence for each span.
 
-The words of all sentences stand in one array; `first` marks the first word of each sentence.
+The words of all sentences stand in one array; `bounds` holds where each starts, and then the end.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from itertools import pairwise
+from math import exp
 
-from .sbio import FIRST_LABEL, INSIDE, OUTSIDE, Floats, Ints
+import numpy as np
+
+from .sbio import FIRST_LABEL, INSIDE, OUTSIDE, Floats, Ints, find_spans
+
+# Start, end, first tag and confidence.
+RatedSpan = tuple[int, int, int, float]
 
 
 def log_softmax(scores: Floats) -> Floats:
@@ -14,16 +19,13 @@ def log_softmax(scores: Floats) -> Floats:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
-def best_legal_path(scores: Floats, first: NDArray[np.bool_]) -> Ints:
+def best_legal_path(scores: Floats, bounds: list[int]) -> Ints:
     """The highest-scoring tags in which `I` never opens a sentence or follows `O`."""
     tags = scores.argmax(axis=1)
-    illegal = tags == INSIDE
-    illegal[1:] &= first[1:] | (tags[:-1] == OUTSIDE)
-    if illegal.any():
-        bounds = np.append(np.flatnonzero(first), len(tags))
-        for sentence in np.unique(bounds.searchsorted(np.flatnonzero(illegal), side="right")):
-            words = slice(bounds[sentence - 1], bounds[sentence])
-            tags[words] = _viterbi(scores[words])
+    listed = tags.tolist()
+    for start, end in pairwise(bounds):
+        if (OUTSIDE, INSIDE) in pairwise([OUTSIDE, *listed[start:end]]):
+            tags[start:end] = _viterbi(scores[start:end])
     return tags
 
 
@@ -50,12 +52,20 @@ def _viterbi(scores: Floats) -> list[int]:
     return path[::-1]
 
 
-def span_confidences(
-    scores: Floats, tags: Ints, first: NDArray[np.bool_], starts: Ints, ends: Ints
-) -> NDArray[np.float64]:
-    """The probability of each span's own tags, times that of the next word not continuing it."""
+def rate_spans(scores: Floats, tags: Ints, bounds: list[int]) -> list[list[RatedSpan]]:
+    """Each sentence's spans, with the probability of their tags and of their ending there.
+
+    This loops over lists: on one short sentence, numpy's overhead would outweigh the model.
+    """
     log_probs = log_softmax(scores)
-    running = np.zeros(len(tags) + 1)
-    np.cumsum(log_probs[np.arange(len(tags)), tags], out=running[1:], dtype=np.float64)
-    continues = np.append(np.exp(log_probs[:, INSIDE]) * ~first, 0.0)
-    return np.exp(running[ends] - running[starts]) * (1 - continues[ends])
+    chosen = log_probs[np.arange(len(tags)), tags].tolist()
+    inside, listed = log_probs[:, INSIDE].tolist(), tags.tolist()
+    rated = []
+    for first, stop in pairwise(bounds):
+        spans = []
+        for start, end in find_spans(listed[first:stop]):
+            start, end = first + start, first + end
+            ending = 1 - exp(inside[end]) if end < stop else 1
+            spans.append((start, end, listed[start], exp(sum(chosen[start:end])) * ending))
+        rated.append(spans)
+    return rated

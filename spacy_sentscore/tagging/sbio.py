@@ -30,11 +30,15 @@ class Analysis:
         return float(self.scores[np.arange(len(self.tags)), self.tags].sum())
 
 
-def find_spans(tags: Ints) -> tuple[Ints, Ints]:
-    """The starts and the exclusive ends of the spans in a tag sequence."""
-    edges = np.append(np.flatnonzero(tags != INSIDE), len(tags))
-    opens_span = tags[edges[:-1]] >= FIRST_LABEL
-    return edges[:-1][opens_span], edges[1:][opens_span]
+def find_spans(tags: list[int]) -> list[list[int]]:
+    """The start and the exclusive end of each span."""
+    spans: list[list[int]] = []
+    for word, tag in enumerate(tags):
+        if tag >= FIRST_LABEL:
+            spans.append([word, word + 1])
+        elif tag == INSIDE and spans and spans[-1][1] == word:
+            spans[-1][1] += 1
+    return spans
 
 
 def cut(tags: Ints, start: int, end: int) -> Ints:

@@ -102,6 +102,6 @@ def _annotate(
             doc.set_ents(
                 [
                     Span(doc, start, stop, teacher.labels[best.tags[start] - FIRST_LABEL])
-                    for start, stop in zip(*find_spans(best.tags), strict=True)
+                    for start, stop in find_spans(best.tags.tolist())
                 ]
             )

@@ -18,7 +18,7 @@ def random(*shape):
 def test_states_and_gradients_equal_torchs(lengths):
     inputs, recurrent = random(4, sum(lengths), 2, SIZE), random(4, 2, SIZE, SIZE)
     d_states = random(sum(lengths), 2, SIZE)
-    states, backprop = run_lstm(inputs, recurrent, np.array(lengths))
+    states, backprop = run_lstm(inputs, recurrent, lengths)
     d_inputs, d_recurrent = backprop(d_states)
 
     x, u = torch.tensor(inputs, requires_grad=True), torch.tensor(recurrent, requires_grad=True)
@@ -41,5 +41,5 @@ def test_states_and_gradients_equal_torchs(lengths):
 
 @pytest.mark.filterwarnings("error")
 def test_saturated_gates_stay_finite():
-    states, _ = run_lstm(1e4 * random(4, 3, 2, SIZE), random(4, 2, SIZE, SIZE), np.array([3]))
+    states, _ = run_lstm(1e4 * random(4, 3, 2, SIZE), random(4, 2, SIZE, SIZE), [3])
     assert np.isfinite(states).all()

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_sentscore.tagging.decoding import best_legal_path, log_softmax, span_confidences
-from spacy_sentscore.tagging.sbio import INSIDE, OUTSIDE, cut, find_spans
+from spacy_sentscore.tagging.decoding import best_legal_path, log_softmax, rate_spans
+from spacy_sentscore.tagging.sbio import INSIDE, OUTSIDE, cut
 
 
 def brute_force(scores):
@@ -19,9 +19,9 @@ def brute_force(scores):
 def test_best_legal_path_is_the_best_of_all_legal_paths(lengths, seed):
     rng = np.random.default_rng(seed)
     sentences = [rng.normal(size=(n, 4)) + np.array([0, 1, 0, 0]) for n in lengths]
-    first = np.concatenate([np.arange(n) == 0 for n in lengths])
+    bounds = np.cumsum([0, *lengths]).tolist()
     expected = [tag for scores in sentences for tag in brute_force(scores)]
-    assert best_legal_path(np.concatenate(sentences), first).tolist() == expected
+    assert best_legal_path(np.concatenate(sentences), bounds).tolist() == expected
 
 
 def test_confidence_is_the_probability_of_all_paths_that_hold_the_span():
@@ -33,14 +33,12 @@ def test_confidence_is_the_probability_of_all_paths_that_hold_the_span():
         for path in product(range(4), repeat=4)
         if path[1:3] == (3, 1) and path[3] != INSIDE
     )
-    found = span_confidences(scores, tags, np.arange(4) == 0, *find_spans(tags))
-    assert found == pytest.approx([expected], rel=1e-4)
+    assert rate_spans(scores, tags, [0, 4]) == [[(1, 3, 3, pytest.approx(expected, rel=1e-4))]]
 
 
 def test_confidence_does_not_look_into_the_next_sentence():
     scores = np.array([[0, 0, 30], [0, 30, 0]], dtype="f")
-    tags, first = np.array([2, 0]), np.array([True, True])
-    assert span_confidences(scores, tags, first, *find_spans(tags)) == pytest.approx([1])
+    assert rate_spans(scores, np.array([2, 0]), [0, 1, 2]) == [[(0, 1, 2, pytest.approx(1))], []]
 
 
 def test_a_slice_that_starts_inside_a_span_gets_its_label():

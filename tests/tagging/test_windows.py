@@ -11,7 +11,7 @@ from spacy_sentscore.tagging.windows import join_windows, split_windows
 
 def random_analysis(rng, window):
     scores = rng.normal(size=(len(window), 4)) + np.array([0, 1, 0, 0])
-    tags = best_legal_path(scores, np.arange(len(window)) == 0)
+    tags = best_legal_path(scores, [0, len(window)])
     scores[:, 0] = window  # marks the word that each row belongs to
     return Analysis(tags, scores)
 
