@@ -5,7 +5,6 @@ random model of T5-base's shape and fits it to a synthetic rule, since flat scor
 """
 
 import argparse
-import copy
 import json
 import random
 import sys
@@ -57,19 +56,9 @@ def synthetic(device: str, layers: int, steps: int, n_texts: int) -> tuple[Teach
     return teacher, sample(n_texts)
 
 
-def generator(teacher: Teacher, cut: bool) -> Callable[[Texts, int], list[list[int]]]:
-    """Greedy `generate` at its best: sorted batches, and no step past the longest target.
-
-    With `cut`, it gets our cut-down output layer as well.
-    """
+def generator(teacher: Teacher) -> Callable[[Texts, int], list[list[int]]]:
+    """Greedy `generate` at its best: sorted batches, and no step past the longest target."""
     model, form = teacher.model.eval(), teacher.format
-    allowed = [0, *teacher.trie.vocabulary]
-    banned = sorted(set(range(model.config.vocab_size)) - set(allowed[1:]))
-    if cut:
-        model, banned = copy.deepcopy(model), [0]
-        embeddings = model.decoder.embed_tokens.weight[allowed]
-        model.decoder.embed_tokens = torch.nn.Embedding.from_pretrained(embeddings)
-        model.lm_head.weight = torch.nn.Parameter(model.lm_head.weight[allowed])
     tag_of = {pieces[0]: tag for tag, pieces in enumerate(form.tag_pieces)}
 
     def generate(texts: Texts, size: int) -> list[list[int]]:
@@ -81,13 +70,10 @@ def generator(teacher: Teacher, cut: bool) -> Callable[[Texts, int], list[list[i
                 input_ids=ids,
                 attention_mask=ids > 0,
                 max_new_tokens=2 * len(texts[batch[-1]]),
-                suppress_tokens=banned,
                 eos_token_id=None,
             )
             for i, pieces in zip(batch, output[:, 2::2].tolist(), strict=True):
-                found[i] = [tag_of.get(allowed[p] if cut else p, -1) for p in pieces][
-                    : len(texts[i])
-                ]
+                found[i] = [tag_of.get(p, -1) for p in pieces][: len(texts[i])]
         return [found[i] for i in range(len(texts))]
 
     return generate
@@ -100,11 +86,11 @@ def multiply_rate(device: str) -> float:
     return 2 * len(square) ** 3 / min(median_seconds(peer, 1)[""] for _ in range(10))
 
 
-def least_flops(teacher: Teacher, texts: Texts) -> float:
-    """The linear layers' arithmetic at two decoder positions a word, without the output layer."""
+def least_flops(teacher: Teacher, texts: Texts, head: bool) -> float:
+    """The linear layers' arithmetic at two decoder positions a word, with or without `head`."""
     encoder = decoder = 0
     for name, module in teacher.model.named_modules():
-        if isinstance(module, torch.nn.Linear) and name != "lm_head":
+        if isinstance(module, torch.nn.Linear) and (head or name != "lm_head"):
             if name.startswith("encoder") or name.endswith(
                 ("EncDecAttention.k", "EncDecAttention.v")
             ):
@@ -116,29 +102,26 @@ def least_flops(teacher: Teacher, texts: Texts) -> float:
 
 
 def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
-    twin = Teacher(teacher.model, teacher.format)  # each keeps weights laid out for one precision
     reduced = replace(FULL, precision="reduced")
-    generate, generate_cut = generator(teacher, cut=False), generator(teacher, cut=True)
+    generate = generator(teacher)
 
-    def tags(which: Teacher, some: Texts, decoding: Decoding) -> list[list[int]]:
-        return [best.tags.tolist() for (best,) in which.analyse(some, decoding)]
+    def tags(some: Texts, decoding: Decoding) -> list[list[int]]:
+        return [best.tags.tolist() for (best,) in teacher.analyse(some, decoding)]
 
     trials = {size: lambda size=size: generate(texts, size) for size in args.generate_batches}
     size = min(times := median_seconds(trials, 1), key=times.__getitem__)
     bulk = {
         "generate": lambda some: generate(some, size),
-        "generate, output layer cut": lambda some: generate_cut(some, size),
-        "SenTScore, full": lambda some: tags(teacher, some, FULL),
-        "SenTScore, reduced": lambda some: tags(twin, some, reduced),
+        "SenTScore, full": lambda some: tags(some, FULL),
+        "SenTScore, reduced": lambda some: tags(some, reduced),
     }
     single = {
         f"{name}, one at a time": lambda some, run=run: [run([text])[0] for text in some]
         for name, run in bulk.items()
-        if "cut" not in name
     }
     literal = {"literal": lambda some: [literal_search(teacher, t)[0].tags.tolist() for t in some]}
-    exact, rate, rows = tags(teacher, texts, FULL), multiply_rate(args.device), []
-    tags(twin, texts[:1], reduced)
+    exact, rate, rows = tags(texts, FULL), multiply_rate(args.device), []
+    tags(texts[:1], reduced)
     for peers, some, repeats in [
         (bulk, texts, args.repeats),
         (single, texts[: args.singles], args.repeats),
@@ -154,14 +137,15 @@ def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
         peer = rows[0][-1] if peers is literal else next(iter(speeds.values()))
         for name, speed in speeds.items():
             same = np.mean(np.concatenate(found[name]) == np.concatenate(exact[: len(some)]))
-            share = least_flops(teacher, some) / seconds[name] / rate
+            share = least_flops(teacher, some, "reduced" not in name) / seconds[name] / rate
             cells = [f"{speed:.4g}", f"{len(some) / seconds[name]:.3g}", f"{speed / peer:.3g}"]
             rows.append([name, *cells, f"{share:.1%}", f"{same:.2%}", speed])
     print(f"Multiply rate: {rate / 1e9:.0f} GFLOP/s. Best batch for generate: {size}.\n")
     header = ["Decoder", "Words/s", "Sentences/s", "× generate", "Of multiply rate", "Same tags"]
     print_table(header, [row[:-1] for row in rows])
     if args.device != "cpu":
-        on_cpu = tags(teacher.to("cpu"), texts[: args.singles], FULL)
+        teacher.to("cpu")
+        on_cpu = tags(texts[: args.singles], FULL)
         print("Tags equal the CPU's:", on_cpu == exact[: args.singles])
 
 

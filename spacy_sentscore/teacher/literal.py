@@ -12,14 +12,13 @@ from .teacher import Teacher
 @torch.inference_mode()
 def literal_search(teacher: Teacher, words: Sequence[str], beam_width: int = 1) -> list[Analysis]:
     """One full forward pass for every hypothesis and tag, with nothing cached or skipped."""
-    model, form, trie = teacher.model.eval(), teacher.format, teacher.trie
+    model, form = teacher.model.eval(), teacher.format
     inputs = torch.tensor(form.encode_inputs([words]), device=model.device)
 
     def score(tags: list[int]) -> float:
         target, _ = form.encode_target(np.array(tags))
         logits = model(input_ids=inputs, labels=inputs.new_tensor([target])).logits[0]
-        log_probs = logits[:, trie.vocabulary].log_softmax(dim=1)
-        log_probs = log_probs[range(len(target)), [trie.places[piece] for piece in target]]
+        log_probs = logits.log_softmax(dim=1)[range(len(target)), target]
         last_tag_and_sentinel = len(form.tag_pieces[tags[-1]]) + 1
         return float(log_probs[-last_tag_and_sentinel:].sum())
 

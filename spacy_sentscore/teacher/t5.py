@@ -1,8 +1,4 @@
-"""The T5 forward pass on packed rows, for training and for scoring.
-
-The output layer is cut down to the pieces that a target can hold. Training and scoring both
-normalise over those alone, which saves two fifths of T5-small's decoder.
-"""
+"""The T5 forward pass on packed rows, for training and for scoring."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -38,7 +34,7 @@ class Sublayer:
 
 
 class PackedT5:
-    def __init__(self, model: Any, vocabulary: list[int], kernel: Kernel, dropout: float) -> None:
+    def __init__(self, model: Any, kernel: Kernel, dropout: float) -> None:
         def fuse(*parts: Any) -> Linear:
             return kernel(torch.cat([p.weight for p in parts]) if parts[1:] else parts[0].weight)
 
@@ -68,8 +64,7 @@ class PackedT5:
         self._activation = encoder[0][-1].DenseReluDense.act
         self._is_gated = model.config.is_gated_act
         is_scaled = getattr(model.config, "scale_decoder_outputs", False)  # mT5 never is
-        scale = model.config.d_model**-0.5 if is_scaled else 1.0
-        self._head = model.lm_head.weight[vocabulary].T * scale
+        self._scale = model.config.d_model**-0.5 if is_scaled else 1.0
         self._epsilon = model.config.layer_norm_epsilon
 
     def encode(self, inputs: Sequence[list[int]]) -> Source:
@@ -88,7 +83,7 @@ class PackedT5:
     def decode(
         self, ids: Tensor, layout: Ragged, source: Source, bias: Tensor, memory: Memory
     ) -> Tensor:
-        """Log-probabilities (rows, vocabulary). `layout` may cover just the first sentences."""
+        """The input of the output layer. `layout` may cover just the first sentences."""
         stack, live = self.model.decoder, slice(layout.n_sentences)
         mask = source.mask[live]
         x = self._drop(stack.embed_tokens(ids))
@@ -98,8 +93,7 @@ class PackedT5:
             (queries,), (keys, values) = self._project(cross, x), source.cross[depth]
             x = x + self._attend(cross, layout, queries, keys[live], values[live], mask)
             x = self._add_feed_forward(feed_forward, x)
-        x = self._drop(self._norm(x, stack.final_layer_norm.weight))
-        return (x @ self._head).log_softmax(dim=1)
+        return self._drop(self._norm(x, stack.final_layer_norm.weight)) * self._scale
 
     def decoder_bias(self, n_queries: int, n_keys: int) -> Tensor:
         """The relative position bias, (heads, queries, keys)."""

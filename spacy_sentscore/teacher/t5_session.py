@@ -1,6 +1,7 @@
 """T5 as the search sees it: a cache of keys and values that holds a tree of positions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,21 +10,44 @@ from torch.nn.functional import pad
 
 from ..errors import SentScoreError
 from ..tagging.sbio import Floats
+from .linears import scoring_kernel
 from .ragged import Ragged
 from .t5 import PackedT5
 from .tree import Node
 
 HIDDEN = -1
+# More rows of logits than this are too large for the allocator to reuse their memory.
+HEAD_ROWS = 128
+
+
+class T5Scorer:
+    """A model's weights, laid out for scoring the pieces in `vocabulary`."""
+
+    def __init__(self, model: Any, vocabulary: list[int], reduced: bool) -> None:
+        kernel = scoring_kernel(model.device, reduced)
+        self.t5 = PackedT5(model, kernel, dropout=0.0)
+        # START is -1, so the start piece goes last.
+        self.piece_ids = np.array([*vocabulary, model.config.decoder_start_token_id])
+        self._wanted = model.lm_head.weight[vocabulary].T
+        # A trained teacher gives next to no probability to the other pieces, which take two fifths
+        # of T5-small's decoder. Reduced precision leaves them out of the softmax.
+        self._all = None if reduced else kernel(model.lm_head.weight)
+
+    def log_probs(self, x: Tensor) -> Tensor:
+        logits = x @ self._wanted
+        if self._all is None:
+            return logits.log_softmax(dim=1)
+        parts = x.split(HEAD_ROWS) if x.is_cpu else [x]
+        totals = torch.cat([self._all(part).logsumexp(dim=1, keepdim=True) for part in parts])
+        return logits - totals
 
 
 class T5Session:
     """One encoded batch. Implements `tree.Session`."""
 
-    def __init__(self, t5: PackedT5, inputs: Sequence[list[int]], vocabulary: list[int]) -> None:
-        self.t5 = t5
-        # START is -1, so the start piece goes last.
-        self.piece_ids = np.array([*vocabulary, t5.model.config.decoder_start_token_id])
-        self.source = t5.encode(inputs)
+    def __init__(self, scorer: T5Scorer, inputs: Sequence[list[int]]) -> None:
+        self.scorer, self.t5 = scorer, scorer.t5
+        self.source = self.t5.encode(inputs)
         # Keys and values, (sentences, heads, slots, size). A target is about as long as its input.
         self.cache = [[torch.zeros_like(part) for part in layer] for layer in self.source.cross]
         self._by_distance = torch.zeros(0, 0)
@@ -37,7 +61,7 @@ class T5Session:
         if n_slots > self.cache[0][0].shape[2]:
             more = (0, 0, 0, n_slots)
             self.cache = [[pad(part[:live], more) for part in layer] for layer in self.cache]
-        pieces = self.piece_ids[[node.piece for node in nodes]]
+        pieces = self.scorer.piece_ids[[node.piece for node in nodes]]
         where = np.stack([pieces, rows, [node.slots[-1] for node in nodes]])
         ids, row, slot = torch.from_numpy(where).to(self.t5.device)
 
@@ -46,7 +70,8 @@ class T5Session:
             keys[row, :, slot], values[row, :, slot] = new_keys, new_values
             return keys[:live, :, :n_slots], values[:live, :, :n_slots]
 
-        log_probs = self.t5.decode(ids, layout, self.source, bias, remember).cpu().numpy()
+        decoded = self.t5.decode(ids, layout, self.source, bias, remember)
+        log_probs = self.scorer.log_probs(decoded).cpu().numpy()
         if not np.isfinite(log_probs).all():
             raise SentScoreError("The teacher's scores are not finite: its weights are damaged.")
         return log_probs

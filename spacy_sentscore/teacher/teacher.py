@@ -15,12 +15,10 @@ from ..tagging.sbio import Analysis
 from ..tagging.windows import join_windows, split_windows
 from .batches import run_in_batches
 from .label_words import choose_tag_pieces
-from .linears import scoring_kernel
 from .loading import load_t5, quiet
 from .search import search
 from .sent_format import MAX_WORDS, SentFormat
-from .t5 import PackedT5
-from .t5_session import T5Session
+from .t5_session import T5Scorer, T5Session
 from .trie import TagTrie
 
 TAG_PIECES_FILE = "tag_pieces.json"
@@ -52,14 +50,14 @@ class Teacher:
         self.model = model
         self.format = form
         self.trie = TagTrie(form.tag_pieces, form.sentinels)
-        self._for_scoring: dict[str, PackedT5] = {}
+        self._scorers: dict[str, T5Scorer] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Teacher, (self.model, self.format)
 
     def weights_changed(self) -> None:
-        """Drop the copy of the weights that was laid out for scoring."""
-        self._for_scoring = {}
+        """Drop the copies of the weights that were laid out for scoring."""
+        self._scorers = {}
 
     def to(self, device: torch.device | str) -> Self:
         self.model.to(device)
@@ -105,8 +103,7 @@ class Teacher:
 
         @torch.inference_mode()
         def run(batch: slice) -> list[list[Analysis]]:
-            t5 = self._packed(decoding.precision)
-            session = T5Session(t5, inputs[batch], self.trie.vocabulary)
+            session = T5Session(self._scorer(decoding.precision), inputs[batch])
             return search(session, lengths[batch], self.trie, decoding.beam_width, decoding.margin)
 
         budget = decoding.batch_pieces // decoding.beam_width
@@ -122,8 +119,9 @@ class Teacher:
             for own, own_cuts in zip(windows, cuts, strict=True)
         ]
 
-    def _packed(self, precision: str) -> PackedT5:
-        if precision not in self._for_scoring:
-            kernel = scoring_kernel(self.model.device, reduced=precision == "reduced")
-            self._for_scoring = {precision: PackedT5(self.model, self.trie.vocabulary, kernel, 0.0)}
-        return self._for_scoring[precision]
+    def _scorer(self, precision: str) -> T5Scorer:
+        scorer = self._scorers.get(precision)
+        if scorer is None:
+            scorer = T5Scorer(self.model, self.trie.vocabulary, reduced=precision == "reduced")
+            self._scorers[precision] = scorer
+        return scorer

@@ -6,7 +6,7 @@ from itertools import chain
 
 import torch
 from torch import Tensor
-from torch.nn.functional import nll_loss
+from torch.nn.functional import cross_entropy
 
 from ..tagging.sbio import Ints
 from .batches import run_in_batches
@@ -68,14 +68,14 @@ class Trainer:
         targets: Sequence[list[int]],
         graded: Sequence[list[bool]],
     ) -> Tensor:
-        model, trie = self.teacher.model, self.teacher.trie
+        model = self.teacher.model
         kernel = training_kernel(model.device)
-        t5 = PackedT5(model, trie.vocabulary, kernel, model.config.dropout_rate)
+        t5 = PackedT5(model, kernel, model.config.dropout_rate)
         layout = Ragged([len(target) for target in targets], t5.device)
         future = torch.full((layout.width, layout.width), -torch.inf, device=t5.device).triu(1)
         start = model.config.decoder_start_token_id
         shifted = [piece for target in targets for piece in (start, *target[:-1])]
-        log_probs = t5.decode(
+        decoded = t5.decode(
             torch.tensor(shifted, device=t5.device),
             layout,
             t5.encode(inputs),
@@ -83,10 +83,12 @@ class Trainer:
             lambda depth, keys, values: (layout.pad(keys), layout.pad(values)),
         )
         wanted = [
-            trie.places[piece] if counts else NO_LOSS
+            piece if counts else NO_LOSS
             for piece, counts in zip(chain(*targets), chain(*graded), strict=True)
         ]
-        return nll_loss(log_probs, torch.tensor(wanted, device=t5.device), reduction="sum")
+        # The whole output layer: training on just the targets' pieces cost over a point of F1.
+        logits = kernel(model.lm_head.weight)(decoded)
+        return cross_entropy(logits, torch.tensor(wanted, device=t5.device), reduction="sum")
 
     def step(self, settings: AdamSettings) -> None:
         if settings.clip:

@@ -21,8 +21,8 @@ class TagTrie:
 
     def __init__(self, tag_pieces: Sequence[Sequence[int]], sentinels: Sequence[int]) -> None:
         self.vocabulary = [*sentinels, *sorted({id_ for ids in tag_pieces for id_ in ids})]
-        self.places = {id_: i for i, id_ in enumerate(self.vocabulary)}
-        self.paths = [tuple(self.places[id_] for id_ in ids) for ids in tag_pieces]
+        place = {id_: i for i, id_ in enumerate(self.vocabulary)}
+        self.paths = [tuple(place[id_] for id_ in ids) for ids in tag_pieces]
         self.lengths = np.array([len(path) for path in self.paths])
         below: dict[tuple[int, ...], list[tuple[int, int]]] = {}
         for tag, path in enumerate(self.paths):

@@ -30,9 +30,7 @@ def test_loss_and_gradients_equal_those_of_plain_transformers(teacher, monkeypat
     for ids, tags in zip(teacher.format.encode_inputs(SENTENCES), TAGS, strict=True):
         target, graded = teacher.format.encode_target(tags)
         logits = teacher.model(input_ids=torch.tensor([ids]), labels=torch.tensor([target])).logits
-        wanted = torch.tensor([teacher.trie.vocabulary.index(piece) for piece in target])
-        each = cross_entropy(logits[0][:, teacher.trie.vocabulary], wanted, reduction="none")
-        losses.append(each[graded])
+        losses.append(cross_entropy(logits[0], torch.tensor(target), reduction="none")[graded])
     expected = torch.cat(losses).mean()
 
     assert loss == pytest.approx(expected.item(), rel=1e-5)
@@ -51,7 +49,7 @@ def test_a_mixed_precision_step_is_finite_and_close(teacher, monkeypatch):
 
 def test_dropout_drops_its_share_and_keeps_the_mean(teacher):
     torch.manual_seed(0)
-    dropped = PackedT5(teacher.model, [0], linears.float32, 0.1)._drop(torch.ones(333, 301))
+    dropped = PackedT5(teacher.model, linears.float32, 0.1)._drop(torch.ones(333, 301))
     assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.005)
     assert dropped.mean() == pytest.approx(1, abs=0.005)
 
