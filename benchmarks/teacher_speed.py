@@ -109,7 +109,8 @@ def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
         return [best.tags.tolist() for (best,) in teacher.analyse(some, decoding)]
 
     trials = {size: lambda size=size: generate(texts, size) for size in args.generate_batches}
-    size = min(times := median_seconds(trials, 1), key=times.__getitem__)
+    times = median_seconds(trials, 1) if len(trials) > 1 else dict.fromkeys(trials, 0.0)
+    size = min(times, key=times.__getitem__)
     bulk = {
         "generate": lambda some: generate(some, size),
         "SenTScore, full": lambda some: tags(some, FULL),
@@ -125,7 +126,8 @@ def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
     for peers, some, repeats in [
         (bulk, texts, args.repeats),
         (single, texts[: args.singles], args.repeats),
-        (literal, texts[: args.literals], 1),
+        # The literal algorithm is slow, and at its best on the shortest sentences.
+        (literal, sorted(texts, key=len)[: args.literals], 1),
     ]:
         found: dict[str, list[list[int]]] = {}
         runs = {
@@ -136,7 +138,10 @@ def compare(teacher: Teacher, texts: Texts, args: argparse.Namespace) -> None:
         speeds = {name: sum(map(len, some)) / seconds[name] for name in peers}
         peer = rows[0][-1] if peers is literal else next(iter(speeds.values()))
         for name, speed in speeds.items():
-            same = np.mean(np.concatenate(found[name]) == np.concatenate(exact[: len(some)]))
+            same = np.mean(
+                np.concatenate(found[name])
+                == np.concatenate([exact[texts.index(text)] for text in some])
+            )
             share = least_flops(teacher, some, "reduced" not in name) / seconds[name] / rate
             cells = [f"{speed:.4g}", f"{len(some) / seconds[name]:.3g}", f"{speed / peer:.3g}"]
             rows.append([name, *cells, f"{share:.1%}", f"{same:.2%}", speed])

@@ -47,6 +47,8 @@ def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
     [
         (["fit", "none.conll", "--output", "out"], "none.conll"),
         (["convert", "gold.conll", "gold.conll"], "also the input"),
+        (["convert", "gold.conll", "dev.conll"], "not a .spacy file"),
+        (["convert", "gold.conll", "x" * 300], "Cannot write"),
         (["convert", "gold.conll", "."], "is a folder"),
         (["convert", "gold.conll", "out.spacy", "--format", "xml"], "--format"),
         (["score", "none", "gold.conll", "--output", "out.spacy"], "pipeline none"),
@@ -55,7 +57,8 @@ def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
 )
 def test_a_mistake_gives_a_message_and_no_traceback(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "gold.conll").write_text("soup\tB-dish\n")
+    for name in ("gold.conll", "dev.conll"):
+        (tmp_path / name).write_text("soup\tB-dish\n")
     result = run("sentscore", *arguments)
     assert isinstance(result.exception, SystemExit)
     assert result.exit_code == 1

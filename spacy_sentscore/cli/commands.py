@@ -122,7 +122,7 @@ def evaluate_cli(
     """Score a pipeline on a labelled file."""
     options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
     if output:
-        check_output(output, file)
+        check_output(output, ".json", file)
     nlp = load_pipeline(pipeline, gpu_id)
     scores = evaluate(nlp, read_gold(file, nlp, options))
     rows = [

@@ -47,7 +47,7 @@ def get_scores(doc: Doc) -> Scores | None:
     return Scores(labels, values)
 
 
-def to_docbin(docs: Iterable[Doc] = ()) -> DocBin:
+def to_docbin(docs: Iterable[Doc]) -> DocBin:
     # DocBin sets up a msgpack packer or unpacker per Doc, which costs more than the rest of it.
     docbin, packer = DocBin(["ENT_IOB", "ENT_TYPE"]), Packer(use_bin_type=True)
     for doc in docs:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, ORTH
 from spacy.tokens import Doc, Span
-from spacy.training import Example, biluo_to_iob
+from spacy.training import Example
 
 from ..corpus.words import Words
 from ..errors import SentScoreError
@@ -89,6 +89,7 @@ def _aligned_annotation(example: Example) -> list[tuple[int, str]]:
         return [
             (code, strings[id_]) for code, id_ in example.y.to_array([ENT_IOB, ENT_TYPE]).tolist()
         ]
-    codes = {"I": IOB_INSIDE, "O": IOB_OUTSIDE, "B": IOB_BEGIN, "-": 0}
-    tags = biluo_to_iob([tag or "-" for tag in example.get_aligned_ner()])
-    return [(codes[tag[0]], tag[2:]) for tag in tags]
+    codes = {"B": IOB_BEGIN, "U": IOB_BEGIN, "I": IOB_INSIDE, "L": IOB_INSIDE, "O": IOB_OUTSIDE}
+    return [
+        (codes.get(tag[0], 0), tag[2:]) for tag in (t or "-" for t in example.get_aligned_ner())
+    ]

@@ -24,6 +24,8 @@ from .teacher_model import TeacherShim
 # A teacher is only good with sentinels that it met in training, so its windows are no longer than
 # its longest training text, and only this much of a minimum is taken on trust.
 MIN_WINDOW = 16
+# Unless this share of the training texts has a capital, the teacher reads all text in lower case.
+MIN_CASED = 0.1
 # The score of the tags that a token which is not read cannot have.
 RULED_OUT = -50.0
 
@@ -83,6 +85,8 @@ class SentScoreNER(EntityPipe):
         from ..teacher.teacher import Teacher
 
         self._initialize_labels(get_examples, nlp, labels)
+        texts = [example.predicted.text for example in get_examples()]
+        self.cfg["cased"] = sum(text != text.lower() for text in texts) > MIN_CASED * len(texts)
         name = self.model.attrs["name"]
         self.shim.teacher = Teacher.from_pretrained(name, self.labels, label_words or {})
 
@@ -102,7 +106,6 @@ class SentScoreNER(EntityPipe):
         losses.setdefault(self.name, 0.0)
         docs = [example.predicted for example in examples]
         self.cfg["marks"] = add_marks(self.cfg["marks"], docs)
-        self.cfg["cased"] |= any(doc.text != doc.text.lower() for doc in docs)
         words, texts = self._read(docs)
         tags = gold_tags(examples, words, self.labels)
         sentences, targets = [], []

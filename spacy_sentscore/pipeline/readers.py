@@ -10,7 +10,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..corpus.reading import read_labelled
-from ..corpus.scores import read_scored
+from ..corpus.scores import get_scores, read_scored
 from ..corpus.splicing import bare_copy, split_long
 from ..errors import SentScoreError
 
@@ -45,6 +45,8 @@ def make_scored_corpus(
         if silver is not None:
             for path in sorted(Path(silver).glob("*.spacy")) or [Path(silver)]:
                 docs += read_scored(path, nlp.vocab)
+        if len({scores.labels for scores in map(get_scores, docs) if scores}) > 1:
+            raise SentScoreError(f"{gold} and {silver} were scored by teachers with other labels.")
         return _examples(docs, max_length)
 
     return read

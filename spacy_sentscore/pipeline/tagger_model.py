@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, NumpyOps, to_numpy
+from thinc.api import Model, NumpyOps, get_array_module, to_numpy
 
 from ..errors import SentScoreError
 from ..tagging.sbio import Floats
@@ -48,7 +48,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats, Cal
     def backprop(d_logits: Floats) -> Any:
         model.inc_grad("W", vectors.T @ d_logits)
         model.inc_grad("b", d_logits.sum(axis=0))
-        d_vectors = tok2vec.ops.asarray(d_logits @ W.T)
+        d_vectors = get_array_module(by_doc[0]).asarray(d_logits @ W.T)
         bounds = np.cumsum([0, *map(len, by_doc)]).tolist()
         return backprop_tok2vec([d_vectors[start:end] for start, end in pairwise(bounds)])
 

@@ -62,7 +62,8 @@ class TeacherShim(Shim):
     def to_device(self, device_type: str, device_id: int) -> None:
         from ..teacher.devices import find_gpu
 
-        self.teacher.to("cpu" if device_type == "cpu" else find_gpu(device_id))
+        if self.teacher is not None:
+            self.teacher.to("cpu" if device_type == "cpu" else find_gpu(device_id))
         self._optimizer = None
 
     def to_disk(self, path: str | Path) -> None:

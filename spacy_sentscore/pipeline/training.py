@@ -57,6 +57,8 @@ def make_step_counter(corpus: Callable, batch_size: int, epochs: int) -> Callabl
         n_examples = sum(1 for _ in corpus(nlp))
         if epochs > 0 and "total_steps" in (schedule := _schedule_config(nlp)):
             schedule["total_steps"] = epochs * -(-n_examples // batch_size)
+        # Initializing the saved pipeline again must not need this corpus.
+        nlp.config["initialize"]["after_init"] = None
         return nlp
 
     return count_steps

@@ -1,6 +1,7 @@
 """Batches by a budget of pieces, which shrinks when a GPU runs out of memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -9,6 +10,16 @@ from ..errors import SentScoreError
 
 T = TypeVar("T")
 GPU_BUDGET_FACTOR = 16
+NO_MEMORY = "The GPU has too little memory for this teacher. Use a smaller one, or the CPU."
+
+
+@contextmanager
+def needing_memory() -> Iterator[None]:
+    """For what cannot be done in smaller parts."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise SentScoreError(NO_MEMORY) from error
 
 
 def run_in_batches(
@@ -26,9 +37,7 @@ def run_in_batches(
             result = run(slice(start, end))
         except torch.OutOfMemoryError as error:
             if end == start + 1:
-                raise SentScoreError(
-                    "The GPU has too little memory for one sentence. Use a smaller teacher."
-                ) from error
+                raise SentScoreError(NO_MEMORY) from error
             budget = width * (end - start) // 2
         else:
             yield slice(start, end), result

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -18,12 +19,15 @@ MODEL_TYPES = ("t5", "mt5")
 
 def load_t5(name: str) -> tuple[Any, PreTrainedTokenizerBase]:
     """The model, in float32 on the CPU, and its tokenizer. No code is run from the model."""
-    with quiet():
+    with quiet(keep_bars=not Path(name).is_dir()):  # a download shows its progress
         try:
             config = AutoConfig.from_pretrained(name, trust_remote_code=False)
             if config.model_type not in MODEL_TYPES:
                 raise ValueError(f"It is a {config.model_type!r} model, not T5 or Flan-T5.")
             tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            # With its vocabulary file missing, T5's tokenizer loads with nothing but sentinels.
+            if len(set(tokenizer.get_vocab().values()) - set(tokenizer.all_special_ids)) < 2:
+                raise ValueError("Its tokenizer has no vocabulary.")
             model, report = AutoModelForSeq2SeqLM.from_pretrained(
                 name, dtype=torch.float32, output_loading_info=True
             )
@@ -51,11 +55,12 @@ def load_piece_embeddings(name: str) -> tuple[list[str], Floats]:
 
 
 @contextmanager
-def quiet() -> Iterator[None]:
+def quiet(keep_bars: bool = False) -> Iterator[None]:
     """Hide the bars and remarks that Transformers prints whenever it reads or writes weights."""
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not keep_bars:
+        logging.disable_progress_bar()
     try:
         yield
     finally:

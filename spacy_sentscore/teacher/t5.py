@@ -133,9 +133,11 @@ class PackedT5:
     def _drop(self, x: Tensor) -> Tensor:
         if not self.dropout:
             return x
+        if not x.is_cpu:
+            return torch.dropout(x, self.dropout, train=True)
         # Torch's dropout draws one number per element, which on a CPU is a fifth of a training
         # step. One draw here serves eight.
-        draws = torch.empty(x.numel() // 8 + 1, dtype=torch.int64, device=x.device)
+        draws = torch.empty(x.numel() // 8 + 1, dtype=torch.int64)
         noise = draws.random_(-(2**63), None).view(torch.uint8)[: x.numel()].view(x.shape)
         dropped = round(256 * self.dropout)
         return x * noise.ge_(dropped).float().mul_(256 / (256 - dropped))

@@ -13,7 +13,7 @@ import torch
 from ..errors import SentScoreError
 from ..tagging.sbio import Analysis
 from ..tagging.windows import join_windows, split_windows
-from .batches import run_in_batches
+from .batches import needing_memory, run_in_batches
 from .label_words import choose_tag_pieces
 from .loading import load_t5, quiet
 from .search import search
@@ -60,7 +60,8 @@ class Teacher:
         self._scorers = {}
 
     def to(self, device: torch.device | str) -> Self:
-        self.model.to(device)
+        with needing_memory():
+            self.model.to(device)
         self.weights_changed()
         return self
 

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ..tagging.sbio import Ints
-from .batches import run_in_batches
+from .batches import needing_memory, run_in_batches
 from .linears import training_kernel
 from .ragged import Ragged
 from .t5 import PackedT5
@@ -99,6 +99,7 @@ class Trainer:
             eps=settings.eps,
             weight_decay=settings.weight_decay,
         )
-        self.optimizer.step()
+        with needing_memory():
+            self.optimizer.step()
         self.optimizer.zero_grad()
         self.teacher.weights_changed()

@@ -1,9 +1,11 @@
 """Any labelled file to a DocBin."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from tqdm import tqdm
 from wasabi import msg
 
 from ..corpus.reading import ReadOptions, read_labelled
@@ -19,8 +21,13 @@ def read_gold(path: Path, nlp: Language, options: ReadOptions) -> list[Doc]:
     return labelled.docs
 
 
+def with_progress(docs: Iterable[Doc]) -> Iterable[Doc]:
+    """A count of the texts read, shown only if reading them takes a while."""
+    return tqdm(docs, "Reading", unit="text", unit_scale=True, delay=2, leave=False)
+
+
 def convert(path: Path, output: Path, lang: str, options: ReadOptions) -> list[Doc]:
     docs = read_gold(path, blank(lang), options)
-    check_output(output, path)
+    check_output(output, ".spacy", path)
     write_atomically(output, DocBin(docs=docs, store_user_data=True).to_bytes())
     return docs

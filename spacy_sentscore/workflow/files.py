@@ -10,6 +10,7 @@ from tempfile import TemporaryFile
 import srsly
 from spacy.tokens import Doc
 
+from ..corpus.lines import opening
 from ..errors import SentScoreError
 
 
@@ -22,22 +23,31 @@ def writing(path: Path) -> Iterator[None]:
         raise SentScoreError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def check_output(path: Path, *inputs: Path) -> None:
-    """Refuse now, and not after the work is done, if `path` cannot be written."""
-    if path.is_dir():
-        raise SentScoreError(f"{path} is a folder. Give the name of the file to write.")
-    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-        raise SentScoreError(f"{path} is also the input. Give another name for the output.")
+def check_folder(path: Path) -> None:
+    """Refuse now, and not after the work is done, if files cannot be written in `path`."""
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path.parent).close()
+        path.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path).close()
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def check_output(path: Path, suffix: str, source: Path) -> None:
+    """The same for one file, which may replace only an earlier output of its kind."""
+    with writing(path):
+        if path.is_dir():
+            raise SentScoreError(f"{path} is a folder. Give the name of the file to write.")
+        if path.exists() and source.exists() and path.samefile(source):
+            raise SentScoreError(f"{path} is also the input. Give another name for the output.")
+        if path.exists() and path.suffix != suffix:
+            raise SentScoreError(f"{path} exists and is not a {suffix} file. Give another name.")
+    check_folder(path.parent)
+
+
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     with writing(path):
         try:
-            partial.write_bytes(content)
+            with partial.open("wb") as stream:
+                stream.writelines([content] if isinstance(content, bytes) else content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -51,7 +61,7 @@ def file_digests(path: Path) -> dict[str, str]:
     """The digest of each file under `path` by its relative name, which is "." for a lone file."""
     digests = {}
     for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
-        with file.open("rb") as stream:
+        with opening(file), file.open("rb") as stream:
             name = file.relative_to(path).as_posix()
             digests[name] = hashlib.file_digest(stream, "sha256").hexdigest()
     return digests

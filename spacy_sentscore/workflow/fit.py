@@ -88,6 +88,7 @@ class _Run:
         self._step("teacher", "Training the teacher", teacher, self._train_teacher)
         # By its weights, since training on a GPU twice does not give the same ones.
         teacher = digest(self.folder.current("teacher"))
+        warn_if_not_learned(self._teacher, self.inputs.splits["train"])
         self._step(GOLD, "Scoring the labelled text", teacher, self._score_gold)
         silver = digest(teacher, self.inputs.raw_digest)
         if self.inputs.raw:
@@ -113,11 +114,10 @@ class _Run:
 
     def _train_teacher(self, path: Path) -> None:
         nlp = pipelines.initialize(self._with_paths("teacher", self._corpus("train")), self.gpu_id)
-        warn_if_not_spelled(nlp, self.inputs.splits["train"])
+        warn_if_not_spelled(nlp, self.inputs.splits["train"] + self.inputs.raw_sample)
         pipelines.train_to_disk(nlp, path)
 
     def _score_gold(self, path: Path) -> None:
-        warn_if_not_learned(self._teacher, self.inputs.splits["train"])
         score(self._teacher, self._corpus("train"), path, labelled=True)
 
     def _score_raw(self, path: Path) -> None:

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain, count, islice
 from pathlib import Path
 
 from spacy.language import Language
@@ -12,18 +13,20 @@ from wasabi import msg
 from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.splicing import split_long
 from ..errors import SentScoreError
-from .convert import read_gold
+from .convert import read_gold, with_progress
 from .files import docs_digest
 
 HELD_OUT = 0.2
 # Documents longer than this are split before some of their text is held out.
 HELD_OUT_LENGTH = 128
+RAW_SAMPLE = 100
 
 
 @dataclass(frozen=True)
 class Inputs:
     splits: dict[str, list[Doc]]  # train, dev and perhaps test
     raw: Path | None
+    raw_sample: list[Doc]
     raw_texts: int
     raw_digest: str
 
@@ -38,11 +41,14 @@ def read_inputs(
         splits = {**_hold_out(splits.pop("train"), paths["train"], seed), **splits}
         msg.info(f"With no --dev, {len(splits['dev'])} texts of {paths['train']} are held out.")
     if raw is None:
-        return Inputs(splits, None, 0, "")
-    raw_texts = sum(1 for _ in read_raw(raw, nlp))
-    if not raw_texts:
+        return Inputs(splits, None, [], 0, "")
+    texts = iter(with_progress(read_raw(raw, nlp)))
+    sample = list(islice(texts, RAW_SAMPLE))
+    if not sample:
         raise SentScoreError(f"{raw} holds no text.")
-    return Inputs(splits, raw, raw_texts, docs_digest(read_raw(raw, nlp)))
+    counter = count()
+    raw_digest = docs_digest(doc for doc, _ in zip(chain(sample, texts), counter, strict=False))
+    return Inputs(splits, raw, sample, next(counter), raw_digest)
 
 
 def describe(inputs: Inputs) -> None:
@@ -53,7 +59,7 @@ def describe(inputs: Inputs) -> None:
         ["Words", *(sum(map(len, docs)) for docs in splits.values())],
     ]
     for label in sorted(set().union(*counts.values())):
-        rows.append([f"Entities: {label}", *(count[label] for count in counts.values())])
+        rows.append([f"Entities: {label}", *(own[label] for own in counts.values())])
     msg.table(
         rows, header=["", *splits], divider=True, aligns=["l", *"r" * len(splits)], max_col=80
     )
@@ -80,7 +86,7 @@ def _hold_out(docs: list[Doc], path: Path, seed: int) -> dict[str, list[Doc]]:
     splits: dict[str, list[Doc]] = {"train": [], "dev": []}
     for text in texts:
         own = _count_labels([text])
-        is_spare = all(left[label] > count for label, count in own.items())
+        is_spare = all(left[label] > n for label, n in own.items())
         if is_spare and len(splits["dev"]) < HELD_OUT * len(texts):
             splits["dev"].append(text)
             left -= own

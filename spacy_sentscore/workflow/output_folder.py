@@ -9,7 +9,7 @@ from typing import TypedDict
 import srsly
 
 from ..errors import SentScoreError
-from .files import check_output, file_digests, write_json, writing
+from .files import check_folder, file_digests, write_json, writing
 
 WORK = ".sentscore"
 VERSION = 1
@@ -25,12 +25,13 @@ def open_output_folder(path: Path, names: Iterable[str]) -> Iterator["OutputFold
     """Lock the folder, and refuse at once if writing any of `names` would lose a user's file."""
     from filelock import FileLock, Timeout
 
-    check_output(path / WORK / "lock")
+    check_folder(path / WORK)
     lock = FileLock(path / WORK / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise SentScoreError(f"Another fit is writing to {path}.") from None
+    with writing(path):
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise SentScoreError(f"Another fit is writing to {path}.") from None
     try:
         folder = OutputFolder(path)
         for name in names:

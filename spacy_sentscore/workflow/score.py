@@ -10,13 +10,22 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from tqdm import tqdm
 
+from ..corpus.merging import merge_docbins
 from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.scores import Scores, read_docbin, set_scores, to_docbin
 from ..errors import SentScoreError
 from ..pipeline.ner import SentScoreNER
 from ..tagging.sbio import FIRST_LABEL, find_spans
-from .convert import read_gold
-from .files import check_output, digest, docs_digest, file_digests, write_atomically, writing
+from .convert import read_gold, with_progress
+from .files import (
+    check_folder,
+    check_output,
+    digest,
+    docs_digest,
+    file_digests,
+    write_atomically,
+    writing,
+)
 from .pipelines import find_teachers
 
 PART_WORDS = 10_000
@@ -41,32 +50,30 @@ def score(
     pipes = find_teachers(teacher)
     if not pipes:
         raise SentScoreError(f"{teacher.path} is not a teacher: it has no sentscore_ner component.")
-    check_output(output, file)
+    check_output(output, ".spacy", file)
     gold = read_gold(file, teacher, read_options or ReadOptions()) if labelled else []
     # Counting also finds a bad line before any work is done.
-    n_words = sum(map(len, gold or read_raw(file, teacher)))
+    n_words = sum(map(len, gold or with_progress(read_raw(file, teacher))))
     if not n_words:
         raise SentScoreError(f"{file} holds no text.")
     folder = output.with_name(f".{output.name}.parts")
-    check_output(folder / "part")
-    weights = file_digests(teacher.path) if teacher.path else uuid4()
+    check_folder(folder)
+    weights = file_digests(teacher.path / pipes[0].name) if teacher.path else uuid4()
     settings = digest(weights, pipes[0].decoding, labelled, precision)
-    parts = []
+    parts, n_texts = [], 0
     with tqdm(total=n_words, desc="Scoring", unit="word", unit_scale=True, mininterval=1) as bar:
         for docs in _split_into_parts(gold or read_raw(file, teacher)):
             parts.append(folder / f"{digest(settings, docs_digest(docs))}.spacy")
+            n_texts += len(docs)
             if _is_whole(parts[-1]):
                 bar.total = n_words = n_words - sum(map(len, docs))
             else:
                 _annotate(pipes[0], docs, labelled, precision, bar)
                 write_atomically(parts[-1], to_docbin(docs).to_bytes())
-    whole = to_docbin()
-    for part in parts:
-        whole.merge(read_docbin(part))
-    write_atomically(output, whole.to_bytes())
+    write_atomically(output, merge_docbins(parts))
     with writing(folder):
         shutil.rmtree(folder)
-    return len(whole)
+    return n_texts
 
 
 def _is_whole(part: Path) -> bool:

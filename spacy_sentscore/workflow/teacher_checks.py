@@ -17,7 +17,7 @@ def warn_if_not_spelled(nlp: Language, docs: list[Doc]) -> None:
     share = find_teachers(nlp)[0].shim.teacher.format.unspelled_share(words)
     if share > MAX_UNSPELLED:
         msg.warn(
-            f"The teacher's vocabulary cannot spell {share:.0%} of the words in the labelled text. "
+            f"The teacher's vocabulary cannot spell {share:.0%} of the words in your text. "
             "Use a multilingual teacher, such as --teacher google/mt5-small."
         )
 

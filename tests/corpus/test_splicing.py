@@ -3,10 +3,11 @@ import random
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 
 from spacy_sentscore import SentScoreError
-from spacy_sentscore.corpus.scores import KEY, Scores, get_scores, set_scores
+from spacy_sentscore.corpus.merging import merge_docbins
+from spacy_sentscore.corpus.scores import KEY, Scores, get_scores, set_scores, to_docbin
 from spacy_sentscore.corpus.splicing import Mentions, split_long
 
 VOCAB = spacy.blank("en").vocab
@@ -48,6 +49,17 @@ def test_swapped_mentions_keep_their_label_and_bring_their_scores(sentences):
     assert [label for _, label in entities(swapped)] == [label for _, label in entities(docs)]
     for doc in swapped:
         assert get_scores(doc).values[:, 0].tolist() == [len(token) for token in doc]
+
+
+def test_merged_score_files_equal_spacys_merge(sentences, tmp_path):
+    paths, expected = [tmp_path / f"{seed}.spacy" for seed in range(3)], to_docbin([])
+    for seed, path in enumerate(paths):
+        part = to_docbin(map(scored, sentences(VOCAB, 5 + seed, seed)))
+        part.to_disk(path)
+        expected.merge(part)
+    found = DocBin(store_user_data=True).from_bytes(b"".join(merge_docbins(paths)))
+    assert found.to_bytes() == expected.to_bytes()
+    assert get_scores(list(found.get_docs(VOCAB))[17]).labels == ("city", "dish")
 
 
 def test_scores_of_a_later_format_are_refused():

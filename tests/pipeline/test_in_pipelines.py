@@ -96,6 +96,13 @@ def test_bytes_and_pickle_keep_the_result(trained):
         assert confidences(copy(TEXT)) == pytest.approx(confidences(trained(TEXT)))
 
 
+def test_saving_over_the_folder_that_it_was_loaded_from(trained, tmp_path):
+    trained.to_disk(tmp_path)
+    loaded = spacy.load(tmp_path)
+    loaded.to_disk(tmp_path)
+    assert entities(loaded(TEXT)) == entities(spacy.load(tmp_path)(TEXT)) == FOUND
+
+
 def test_docbin_keeps_confidences(trained):
     doc = trained(TEXT)
     data = DocBin(docs=[doc], store_user_data=True).to_bytes()
@@ -144,6 +151,13 @@ def test_a_damaged_model_is_named(trained, tmp_path):
     files = [p for p in (tmp_path / trained.pipe_names[-1]).rglob("model*") if p.is_file()]
     files[0].write_bytes(files[0].read_bytes()[:200])
     with pytest.raises(SentScoreError, match=trained.pipe_names[-1]):
+        spacy.load(tmp_path)
+
+
+def test_a_teacher_that_lost_its_vocabulary_is_refused(fitted, tmp_path):
+    spacy.load(fitted / "teacher").to_disk(tmp_path)
+    (tmp_path / "sentscore_ner/model/tokenizer.json").unlink()
+    with pytest.raises(SentScoreError, match="Cannot load the teacher"):
         spacy.load(tmp_path)
 
 

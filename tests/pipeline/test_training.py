@@ -51,6 +51,29 @@ def test_tags_follow_the_predicted_sides_tokens():
     assert tags_of(Example(Doc(VOCAB, words=["in", "new", "york"]), reference)) == [0, 2, 1]
 
 
+def test_labels_that_look_like_biluo_tags_survive_alignment():
+    reference = Doc(VOCAB, words=["a b", "c"], ents=["B-MENU-ITEM", "B-URL-PATH"])
+    example = Example(Doc(VOCAB, words=["a", "b", "c"]), reference)
+    tags = gold_tags([example], find_words([example.x], []), ["MENU-ITEM", "URL-PATH"])
+    assert tags.tolist() == [2, 1, 3]
+
+
+def test_a_trained_student_initializes_again_without_its_corpus(fitted, sentences):
+    nlp = spacy.load(fitted / "student", config={"paths.train": "gone.spacy"})
+    nlp.initialize(lambda: [make_example(doc) for doc in sentences(nlp.vocab, 5, seed=0)])
+    assert not nlp("find soup").ents
+
+
+@pytest.mark.parametrize(("n_cased", "cased"), [(1, False), (10, True)])
+def test_a_stray_capital_does_not_make_the_teacher_case_sensitive(tiny_t5, n_cased, cased):
+    nlp = spacy.blank("en")
+    teacher = nlp.add_pipe("sentscore_ner", config={"model": {"name": str(tiny_t5)}})
+    docs = [nlp.make_doc(text) for text in ["I want BBQ"] * n_cased + ["soup"] * 20]
+    teacher.initialize(lambda: [make_example(doc) for doc in docs], labels=["a"])
+    (upper,), (lower,) = teacher.analyse([nlp.make_doc("SOUP"), nlp.make_doc("soup")])
+    assert np.array_equal(upper.scores, lower.scores) != cased
+
+
 @pytest.mark.parametrize("model", [{}, {"tok2vec": CNN}], ids=["bilstm", "cnn"])
 def test_the_tagger_learns_on_any_tok2vec(sentences, model):
     fix_random_seed(0)
