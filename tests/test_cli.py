@@ -48,7 +48,7 @@ def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
         (["fit", "none.conll", "--output", "out"], "none.conll"),
         (["convert", "gold.conll", "gold.conll"], "also the input"),
         (["convert", "gold.conll", "dev.conll"], "not a .spacy file"),
-        (["convert", "gold.conll", "x" * 300], "Cannot write"),
+        (["convert", "gold.conll", "x" * 300 + ".spacy"], "Cannot write"),
         (["convert", "gold.conll", "."], "is a folder"),
         (["convert", "gold.conll", "out.spacy", "--format", "xml"], "--format"),
         (["score", "none", "gold.conll", "--output", "out.spacy"], "pipeline none"),

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SPACY
@@ -9,8 +10,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from .scores import Scores, get_scores, set_scores
-
-SENTENCE_ENDS = frozenset(".!?…。！？؟।")
+from .words import SENTENCE_ENDS
 
 
 def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
@@ -41,15 +41,14 @@ def split_long(doc: Doc, max_length: int) -> Iterator[Doc]:
     if len(doc) <= max_length:
         yield doc
         return
+    edges = [token.i for token in doc[1:] if token.ent_iob_ != "I"]
     start = sentence_end = 0
-    for token in doc[1:]:
-        if token.ent_iob_ == "I":
-            continue
-        before = token.nbor(-1).text
+    for edge, next_edge in pairwise([*edges, len(doc)]):
+        before = doc[edge - 1].text
         if before in SENTENCE_ENDS or "\n" in before:
-            sentence_end = token.i
-        if token.i - start >= max_length:
-            end = sentence_end if sentence_end > start else token.i
+            sentence_end = edge
+        while start < edge and next_edge - start > max_length:
+            end = sentence_end if sentence_end > start else edge
             yield splice([doc[start:end]])
             start = end
     yield splice([doc[start:]])

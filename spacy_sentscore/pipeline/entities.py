@@ -1,6 +1,7 @@
 """Between tags and `doc.ents`, in both directions."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, IDX, LENGTH, ORTH
@@ -29,15 +30,14 @@ def find_entities(
 ) -> list[list[Entity]]:
     """The entities of each Doc of a batch, from the tags and scores of all its words."""
     tokens = words.tokens.tolist()
-    return [
-        [
+    found: list[list[Entity]] = [[] for _ in words.token_bounds[1:]]
+    for spans, doc in zip(rate_spans(scores, tags, words.bounds), words.owners, strict=True):
+        offset = words.token_bounds[doc]
+        found[doc] += [
             (tokens[start] - offset, tokens[end - 1] + 1 - offset, labels[tag - FIRST_LABEL], rate)
             for start, end, tag, rate in spans
         ]
-        for spans, offset in zip(
-            rate_spans(scores, tags, words.bounds), words.token_bounds, strict=False
-        )
-    ]
+    return found
 
 
 def write_entities(doc: Doc, entities: list[Entity]) -> None:
@@ -50,7 +50,8 @@ def write_entities(doc: Doc, entities: list[Entity]) -> None:
             iob[start:end] = [IOB_BEGIN] + [IOB_INSIDE] * (end - start - 1)
             types[start:end] = [doc.vocab.strings.add(label)] * (end - start)
             end_char = offsets[end - 1] + lengths[end - 1]
-            doc.user_data["._.", EXTENSION, offsets[start], end_char] = confidence
+            key: Any = ("._.", EXTENSION, offsets[start], end_char)
+            doc.user_data[key] = confidence
     iob = [code or IOB_OUTSIDE for code in iob]
     doc.from_array([ENT_IOB, ENT_TYPE], np.array([iob, types], dtype=np.uint64).T)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise, starmap
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer
 
 from ..corpus.words import Words, add_marks, find_words
 from ..tagging.sbio import INSIDE, OUTSIDE, Analysis, cut
-from ..tagging.windows import split_windows
+from ..tagging.windows import join_windows, split_windows
 from .defaults import default_components
 from .entities import Entity, find_entities, gold_tags
 from .entity_pipe import FACTORY_META, EntityPipe
@@ -137,12 +137,14 @@ class SentScoreNER(EntityPipe):
     ) -> list[list[Analysis]]:
         """Up to `beam_width` analyses of each Doc, best first, with one row per token."""
         words, analyses = self._analyse_words(docs, precision, on_progress)
-        return [
-            [_spread(analysis, words.tokens[start:end] - offset, len(doc)) for analysis in own]
-            for doc, own, (start, end), offset in zip(
-                docs, analyses, pairwise(words.bounds), words.token_bounds, strict=False
-            )
-        ]
+        runs = zip(words.owners, starmap(range, pairwise(words.bounds)), analyses, strict=True)
+        results = []
+        for owner, own in groupby(runs, key=lambda run: run[0]):
+            _, ranges, parts = zip(*own, strict=True)
+            tokens = words.tokens[ranges[0].start : ranges[-1].stop] - words.token_bounds[owner]
+            joined = join_windows(ranges, parts, self.decoding.beam_width)
+            results.append([_spread(analysis, tokens, len(docs[owner])) for analysis in joined])
+        return results
 
     def _analyse_words(
         self, docs: Sequence[Doc], precision: str | None, on_progress: Callable | None
@@ -158,8 +160,8 @@ class SentScoreNER(EntityPipe):
     def _read(self, docs: Sequence[Doc]) -> tuple[Words, list[list[str]]]:
         words = find_words(docs, self.cfg["marks"])
         texts = [
-            [doc.vocab.strings[orth] for orth in words.orths[start:end].tolist()]
-            for doc, (start, end) in zip(docs, pairwise(words.bounds), strict=True)
+            [docs[0].vocab.strings[orth] for orth in words.orths[start:end].tolist()]
+            for start, end in pairwise(words.bounds)
         ]
         if not self.cfg["cased"]:
             texts = [[word.lower() for word in text] for text in texts]

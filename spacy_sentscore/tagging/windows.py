@@ -43,7 +43,7 @@ def _join(left: Analysis, right: Analysis, offset: int) -> Analysis:
     cost = np.abs(np.arange(overlap) - overlap / 2)
     cost[left.tags[offset:] == INSIDE] += overlap
     cost[right.tags[:overlap] == INSIDE] = np.inf
-    seam = int(cost.argmin())
+    seam = int(cost.argmin()) if overlap else 0
     return Analysis(
         np.concatenate([left.tags[: offset + seam], right.tags[seam:]]),
         np.concatenate([left.scores[: offset + seam], right.scores[seam:]]),

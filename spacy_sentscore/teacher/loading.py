@@ -21,6 +21,10 @@ def load_t5(name: str) -> tuple[Any, PreTrainedTokenizerBase]:
     """The model, in float32 on the CPU, and its tokenizer. No code is run from the model."""
     with quiet(keep_bars=not Path(name).is_dir()):  # a download shows its progress
         try:
+            if (Path(name) / "config.cfg").exists():
+                raise ValueError("It is a spaCy pipeline, where a Transformers model is needed.")
+            if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).is_dir():
+                raise ValueError("There is no such folder.")
             config = AutoConfig.from_pretrained(name, trust_remote_code=False)
             if config.model_type not in MODEL_TYPES:
                 raise ValueError(f"It is a {config.model_type!r} model, not T5 or Flan-T5.")

@@ -31,14 +31,14 @@ def check_folder(path: Path) -> None:
 
 
 def check_output(path: Path, suffix: str, source: Path) -> None:
-    """The same for one file, which may replace only an earlier output of its kind."""
+    """The same for one file, whose suffix keeps it from replacing a file of another kind."""
     with writing(path):
         if path.is_dir():
             raise SentScoreError(f"{path} is a folder. Give the name of the file to write.")
         if path.exists() and source.exists() and path.samefile(source):
             raise SentScoreError(f"{path} is also the input. Give another name for the output.")
-        if path.exists() and path.suffix != suffix:
-            raise SentScoreError(f"{path} exists and is not a {suffix} file. Give another name.")
+    if path.suffix != suffix:
+        raise SentScoreError(f"{path} is not a {suffix} file. Give a name that ends in {suffix}.")
     check_folder(path.parent)
 
 

@@ -55,7 +55,7 @@ def describe(inputs: Inputs) -> None:
     splits = inputs.splits
     counts = {name: _count_labels(docs) for name, docs in splits.items()}
     rows = [
-        ["Sentences", *map(len, splits.values())],
+        ["Sentences or documents", *map(len, splits.values())],
         ["Words", *(sum(map(len, docs)) for docs in splits.values())],
     ]
     for label in sorted(set().union(*counts.values())):

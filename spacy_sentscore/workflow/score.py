@@ -26,7 +26,7 @@ from .files import (
     write_atomically,
     writing,
 )
-from .pipelines import find_teachers
+from .pipelines import find_teachers, load_pipeline
 
 PART_WORDS = 10_000
 # The student learns as well from it: see docs/performance.md.
@@ -34,7 +34,7 @@ PRECISION = "reduced"
 
 
 def score(
-    teacher: Language,
+    teacher: Language | str | Path,
     file: str | Path,
     output: str | Path,
     *,
@@ -47,6 +47,7 @@ def score(
     They get the teacher's entities, unless they are `labelled` and keep their own.
     """
     file, output = Path(file), Path(output)
+    teacher = teacher if isinstance(teacher, Language) else load_pipeline(teacher)
     pipes = find_teachers(teacher)
     if not pipes:
         raise SentScoreError(f"{teacher.path} is not a teacher: it has no sentscore_ner component.")

@@ -64,6 +64,20 @@ def test_capitals_and_punctuation_that_training_lacked_change_nothing(trained):
     assert entities(trained("Find SOUP, in (Oslo)?")) == [("SOUP", "dish"), ("Oslo", "city")]
 
 
+@pytest.mark.parametrize("gap", [". ", "?! ", "\n\n"])
+def test_sentences_of_a_document_are_tagged_as_they_are_alone(trained, gap):
+    sentences = ["find soup in new", "york please", "we want fish", "pie in oslo"]
+    alone = [entity for text in sentences for entity in entities(trained(text))]
+    assert entities(trained(gap.join(sentences) + gap)) == alone
+
+
+def test_no_entity_crosses_a_sentence_start_that_was_set_earlier(trained):
+    doc = trained.make_doc("find soup in new york")
+    assert ("new york", "city") in entities(trained(doc.copy()))
+    doc[4].is_sent_start = True
+    assert ("new york", "city") not in entities(trained(doc))
+
+
 def test_the_end_of_a_long_document_is_tagged_like_its_start(trained):
     doc = trained("find soup in new york " * 1000)
     first = sum(ent.end <= 500 for ent in doc.ents)

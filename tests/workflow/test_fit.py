@@ -182,7 +182,7 @@ def test_fit_describes_what_it_read(tmp_path, fit_arguments, capsys):
     student = fit(output=tmp_path, **{**fit_arguments, **files, "raw": None, "lang": "bg"})
     printed = " ".join(capsys.readouterr().out.split())
     assert student.lang == "bg"
-    assert "Sentences 2 2" in printed
+    assert "Sentences or documents 2 2" in printed
     assert "Entities: dish 2 1" in printed
     assert "in dev but not in train, so never found: city" in printed
     assert "between train and dev, flattering its score: 1" in printed

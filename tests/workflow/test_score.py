@@ -18,7 +18,7 @@ def entities(doc):
 
 
 def test_the_score_file_holds_the_teachers_entities_and_a_row_per_token(teacher, tmp_path):
-    texts = ["find soup in new \n york ?", "?", "  oslo"]
+    texts = ["find soup in new \n york ?", "?", "  oslo", "we want figs. and rice?\n\nin lima."]
     srsly.write_jsonl(tmp_path / "raw.jsonl", [{"text": text} for text in texts])
     scoring.score(teacher, tmp_path / "raw.jsonl", tmp_path / "out.spacy")
     docs = read_scored(tmp_path / "out.spacy", spacy.blank("en").vocab)
