@@ -64,4 +64,6 @@ if __name__ == "__main__":
         tagged.write_json(str(args.output))
     else:
         shards = ray.data.from_items(files, override_num_blocks=len(files))
-        shards.map(Score, fn_constructor_args=[args.pipeline, args.output], compute=pool).count()
+        shards.map(
+            Score, fn_constructor_args=[args.pipeline, args.output], compute=pool
+        ).materialize()
