@@ -13,10 +13,14 @@ from thinc.api import Model, NumpyOps, deserialize_attr, serialize_attr, to_nump
 
 from ..corpus.words import Words, add_marks, find_words
 from ..errors import SentScoreError, require_train_extra
+from ..student.cache import ProjectionCache
 from ..student.features import BLANK_ROW, FIRST_HASHED_ROW, Features
 from ..student.lstm import GATE_SCALES, run_lstm
 from ..student.pieces import PieceTable
 from ..tagging.sbio import Floats, Ints
+
+# Batches with more distinct words than this gain nothing from the cache.
+FEW_WORDS = 64
 
 
 @registry.architectures("spacy-sentscore.BiLSTM.v1")
@@ -44,6 +48,7 @@ def build_bilstm(
         attrs={
             "features": Features(no_pieces, hash_rows),
             "pretrained": pretrained,
+            "cache": ProjectionCache(),
             "marks": [],
             "word_dropout": word_dropout,
             "dropout_rate": 0.0,
@@ -70,6 +75,7 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     hashed = uniform(0.1, features.n_rows, hash_width)
     hashed[:FIRST_HASHED_ROW] = 0
     model.set_param("E", hashed)
+    model.attrs["cache"] = ProjectionCache()
     scales = GATE_SCALES[:, None, None]
     model.set_param("W", scales * uniform(size**-0.5, 4, pretrained_width + hash_width, 2 * size))
     model.set_param("b", np.zeros((4, 1, 2 * size), np.float32))
@@ -95,7 +101,16 @@ def _predict(model: Model, vocab: Vocab, words: Words) -> tuple[Floats, Callable
     """Each distinct word of the batch is embedded and projected once."""
     row_of: dict[int, int] = {}
     rows = np.array([row_of.setdefault(orth, len(row_of)) for orth in words.orths.tolist()])
-    projected = _project(model, _embed(model, vocab, row_of)[0])
+
+    def project(orths: Iterable[int]) -> Floats:
+        return _project(model, _embed(model, vocab, orths)[0])
+
+    if len(row_of) > FEW_WORDS:
+        projected = project(row_of)
+    else:
+        # Optimizers write in place, but whatever changes the weights changes the bias too.
+        stamp = model.get_param("b").tobytes()
+        projected = model.attrs["cache"].get(stamp, row_of, project)
     states, _ = run_lstm(projected, model.get_param("U"), words.lengths, rows)
     return states.reshape(len(rows), -1), _no_backprop
 

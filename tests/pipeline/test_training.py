@@ -104,7 +104,7 @@ def test_the_students_gradient_equals_finite_differences(sentences):
             direction, losses = gradient / np.linalg.norm(gradient), []
             for step in (0.01, -0.01, 0):
                 layer.set_param(name, weights + step * direction)
-                losses.append(tagger.get_loss(examples, tagger.model.predict(docs))[0])
+                losses.append(tagger.get_loss(examples, tagger.model.begin_update(docs)[0])[0])
             slope = (losses[0] - losses[1]) / 0.02
             assert slope == pytest.approx(np.linalg.norm(gradient), rel=0.02), name
 
@@ -116,6 +116,16 @@ def test_the_bilstm_predicts_what_it_computes_in_training(fitted):
     docs = [nlp.make_doc(text) for text in ["soup in  Oslo and soup", "", "in new york"]]
     for served, trained in zip(model.predict(docs), model.begin_update(docs)[0], strict=True):
         np.testing.assert_allclose(served, trained, atol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*tags alone")
+def test_cached_words_follow_an_update(fitted, sentences):
+    nlp = spacy.load(fitted / "student")
+    before = nlp("find soup").tensor
+    nlp.update([make_example(doc) for doc in sentences(nlp.vocab, 5, seed=0)])
+    fresh = spacy.load(fitted / "student").from_bytes(nlp.to_bytes())
+    np.testing.assert_allclose(nlp("find soup").tensor, fresh("find soup").tensor, atol=1e-6)
+    assert not np.allclose(before, fresh("find soup").tensor, atol=1e-4)
 
 
 def test_scores_are_matched_to_labels_by_name():
