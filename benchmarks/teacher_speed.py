@@ -38,7 +38,7 @@ def synthetic(device: str, layers: int, steps: int, n_texts: int) -> tuple[Teach
     tokenizer = T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces])
     shape = T5Config(d_model=768, d_ff=3072, num_layers=layers, num_heads=12, dropout_rate=0.0)
     shape.decoder_start_token_id = 0
-    form = SentFormat(tokenizer, choose_tag_pieces(tokenizer, words[:8], {}))
+    form = SentFormat(tokenizer, choose_tag_pieces(tokenizer, words[:8], {}), echo=False)
     teacher = Teacher(T5ForConditionalGeneration(shape), form).to(device)
     rng, trainer = random.Random(0), Trainer(teacher)
 

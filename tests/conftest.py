@@ -6,10 +6,18 @@ import spacy
 import torch
 from hypothesis import settings
 from spacy.tokens import Doc, DocBin
-from transformers import T5Config, T5ForConditionalGeneration, T5Tokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForCausalLM,
+    BertTokenizer,
+    GPT2Tokenizer,
+    T5Config,
+    T5ForConditionalGeneration,
+    T5Tokenizer,
+)
 
 import spacy_sentscore
-from spacy_sentscore.workflow import pipelines
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,6 +27,8 @@ MENTIONS = {
     "dish": ["soup", "figs", "fish pie", "green thai curry", "rice"],
 }
 FILLERS = ["find", "some", "good", "in", "near", "please", "we", "want", "and", "the"]
+WORDS = {*FILLERS, *MENTIONS, "O", "I", "name", "amenities", "from", "to", "code"}
+WORDS |= {word for mentions in MENTIONS.values() for m in mentions for word in m.split()}
 
 
 def make_sentences(vocab, n, seed):
@@ -40,10 +50,29 @@ def make_sentences(vocab, n, seed):
     return docs
 
 
+def save_tiny_encoder(path, kind):
+    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *sorted(WORDS)]
+    pieces += [start + c for c in string.ascii_lowercase + string.digits for start in ("", "##")]
+    BertTokenizer({piece: i for i, piece in enumerate(pieces)}).save_pretrained(path)
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(
+        kind,
+        vocab_size=len(pieces),
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        initializer_range=0.2,
+        hidden_dropout_prob=0.0,
+        attention_probs_dropout_prob=0.0,
+        pad_token_id=1,
+    )
+    AutoModel.from_config(config).save_pretrained(path)
+    return path
+
+
 def save_tiny_t5(path, tied):
-    words = {*FILLERS, *MENTIONS, "O", "I", "name", "amenities", "from", "to", "code"}
-    words |= {word for mentions in MENTIONS.values() for m in mentions for word in m.split()}
-    pieces = ["<pad>", "</s>", "<unk>", "▁", *(f"▁{word}" for word in sorted(words))]
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *(f"▁{word}" for word in sorted(WORDS))]
     pieces += [*string.ascii_letters, *string.digits, *".,?-'"]
     pieces += [f"<extra_id_{i}>" for i in reversed(range(100))]
     tokenizer = T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=100)
@@ -84,6 +113,42 @@ def tiny_flan(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("bert"), "bert")
+
+
+@pytest.fixture(scope="session")
+def tiny_roberta(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("roberta"), "roberta")
+
+
+@pytest.fixture(scope="session")
+def make_causal(tmp_path_factory):
+    text = [f" {word}" for word in WORDS]
+    tokenizer = GPT2Tokenizer().train_new_from_iterator(text, vocab_size=500, show_progress=False)
+
+    def make(kind):
+        path = tmp_path_factory.mktemp(kind)
+        torch.manual_seed(0)
+        sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+        if kind != "gpt2":
+            sizes |= {"intermediate_size": 32, "num_key_value_heads": 2, "head_dim": 8}
+        config = AutoConfig.for_model(
+            kind, vocab_size=len(tokenizer), initializer_range=0.2, **sizes
+        )
+        AutoModelForCausalLM.from_config(config).save_pretrained(path)
+        tokenizer.save_pretrained(path)
+        return path
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_llama(make_causal):
+    return make_causal("llama")
+
+
+@pytest.fixture(scope="session")
 def data(tmp_path_factory):
     """A folder with raw.txt and four labelled files."""
     folder, vocab = tmp_path_factory.mktemp("data"), spacy.blank("en").vocab
@@ -95,13 +160,14 @@ def data(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def fit_arguments(data, tiny_t5):
+def fit_arguments(data, tiny_t5, tiny_bert):
     """For a fit that takes a second or two and learns nothing much."""
     return {
         "train": data / "train.spacy",
         "dev": data / "dev.spacy",
         "raw": data / "raw.txt",
         "teacher": tiny_t5,
+        "encoder": tiny_bert,
         "teacher_epochs": 1,
         "student_epochs": 1,
     }
@@ -111,16 +177,12 @@ def fit_arguments(data, tiny_t5):
 def fitted(tmp_path_factory, data, fit_arguments):
     """The output folder of a fit whose two models have learned the rule."""
     output = tmp_path_factory.mktemp("fitted")
-    load_config = pipelines.load_config
-
-    def for_a_tiny_model(name, overrides):
-        faster = {"training.optimizer.learn_rate.rate": 0.015, "training.batcher.size": 30}
-        return load_config(name, {**overrides, **faster})
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pipelines, "load_config", for_a_tiny_model)
-        longer = {"train": data / "more.spacy", "teacher_epochs": 120, "student_epochs": 3}
-        spacy_sentscore.fit(output=output, test=data / "test.spacy", **{**fit_arguments, **longer})
+    recipe = tmp_path_factory.mktemp("recipe") / "tiny.cfg"
+    faster = "training.optimizer.learn_rate.rate = 0.015\ntraining.batcher.size = 30\n"
+    recipe.write_text(f"[teacher]\n{faster}[student]\n{faster}")
+    longer = {"train": data / "more.spacy", "teacher_epochs": 60, "student_epochs": 3}
+    arguments = {**fit_arguments, **longer, "recipe": recipe, "test": data / "test.spacy"}
+    spacy_sentscore.fit(output=output, **arguments)
     return output
 
 

@@ -9,11 +9,18 @@ import typer
 
 from ..corpus.reading import FORMATS
 from ..errors import SentScoreError
+from ..workflow.recipes import DEFAULT, RECIPES
 
 P = ParamSpec("P")
 
 Lang = Annotated[str, typer.Option(help="spaCy's code for the language of the text")]
 GpuId = Annotated[int, typer.Option(help="The GPU for the teacher, or -1 for the CPU")]
+Recipe = Annotated[
+    str,
+    typer.Option(help=f"A file, or one of {', '.join([DEFAULT, *RECIPES])}. Commas join several."),
+]
+Teacher = Annotated[str | None, typer.Option(help="A language model's hub name or folder")]
+Encoder = Annotated[str | None, typer.Option(help="A BERT-like model to join it, or none")]
 Format = Annotated[
     str | None,
     typer.Option(help=f"Labelled files' format, if it is not recognised: {', '.join(FORMATS)}"),

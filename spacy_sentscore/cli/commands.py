@@ -11,11 +11,24 @@ from ..corpus.reading import ReadOptions
 from ..errors import SentScoreError
 from ..workflow.convert import convert, read_gold
 from ..workflow.evaluate import evaluate
-from ..workflow.files import check_output, write_json
+from ..workflow.files import check_output, write_atomically, write_json
 from ..workflow.fit import fit
 from ..workflow.pipelines import load_pipeline
+from ..workflow.recipes import DEFAULT, choose_models, make_config
 from ..workflow.score import PRECISION, score
-from .arguments import Format, GpuId, Lang, Offsets, TagColumn, TagNames, TextKey, without_traceback
+from .arguments import (
+    Encoder,
+    Format,
+    GpuId,
+    Lang,
+    Offsets,
+    Recipe,
+    TagColumn,
+    TagNames,
+    Teacher,
+    TextKey,
+    without_traceback,
+)
 
 app = typer.Typer(
     name="sentscore",
@@ -32,7 +45,9 @@ def fit_cli(
     raw: Annotated[Path | None, Option(help="Unlabelled text")] = None,
     dev: Annotated[Path | None, Option(help="Labelled; by default a fifth of TRAIN")] = None,
     test: Annotated[Path | None, Option(help="Labelled, for the final scores")] = None,
-    teacher: Annotated[str | None, Option(help="A T5 model's hub name or folder")] = None,
+    recipe: Recipe = DEFAULT,
+    teacher: Teacher = None,
+    encoder: Encoder = None,
     lang: Lang = "en",
     seed: Annotated[int, Option(help="The random seed")] = 0,
     gpu_id: GpuId = -1,
@@ -51,7 +66,9 @@ def fit_cli(
         raw=raw,
         dev=dev,
         test=test,
+        recipe=recipe,
         teacher=teacher,
+        encoder=encoder,
         lang=lang,
         seed=seed,
         gpu_id=gpu_id,
@@ -59,6 +76,22 @@ def fit_cli(
         student_epochs=student_epochs,
         read_options=ReadOptions(format, tag_column, offsets, tag_names, text_key),
     )
+
+
+@app.command("config")
+@without_traceback
+def config_cli(
+    model: Annotated[str, Argument(help="teacher or student")],
+    output: Annotated[Path, Argument(help="The .cfg file to write")],
+    recipe: Recipe = DEFAULT,
+    teacher: Teacher = None,
+    encoder: Encoder = None,
+) -> None:
+    """Write a recipe's whole config, for `spacy train`."""
+    config = make_config(model, recipe, choose_models(model, teacher, encoder))
+    check_output(output, ".cfg", Path(recipe))
+    write_atomically(output, config.to_bytes(interpolate=False) + b"\n")
+    msg.good(f"Wrote {output}.")
 
 
 @app.command("convert")

@@ -30,9 +30,14 @@ MIN_CASED = 0.1
 RULED_OUT = -50.0
 
 
-@Language.factory(
-    "sentscore_ner", default_config=default_components("teacher")["sentscore_ner"], **FACTORY_META
-)
+def _default_config() -> dict[str, Any]:
+    """Added by itself, the teacher is the language model alone."""
+    config = default_components("teacher")["sentscore_ner"]
+    config["model"]["encoder"] = None
+    return config
+
+
+@Language.factory("sentscore_ner", default_config=_default_config(), **FACTORY_META)
 def make_ner(
     nlp: Language,
     name: str,
@@ -80,6 +85,7 @@ class SentScoreNER(EntityPipe):
         nlp: Language | None = None,
         labels: Sequence[str] | None = None,
         label_words: Mapping[str, str] | None = None,
+        whole_names: bool = False,
     ) -> None:
         """Load the pretrained model. `label_words` maps labels to the words it should say."""
         from ..teacher.teacher import Teacher
@@ -87,8 +93,10 @@ class SentScoreNER(EntityPipe):
         self._initialize_labels(get_examples, nlp, labels)
         texts = [example.predicted.text for example in get_examples()]
         self.cfg["cased"] = sum(text != text.lower() for text in texts) > MIN_CASED * len(texts)
-        name = self.model.attrs["name"]
-        self.shim.teacher = Teacher.from_pretrained(name, self.labels, label_words or {})
+        name, encoder = self.model.attrs["name"], self.model.attrs["encoder"]
+        self.shim.teacher = Teacher.from_pretrained(
+            name, self.labels, label_words or {}, encoder, whole_names
+        )
 
     def update(
         self,

@@ -9,7 +9,7 @@ import srsly
 from spacy.util import registry
 from thinc.api import Model, Optimizer, Shim, get_torch_default_device
 
-from ..errors import require_train_extra
+from ..errors import SentScoreError, require_train_extra
 from ..tagging.sbio import Ints
 
 # Torch and Transformers are imported late: this module loads with every spaCy pipeline.
@@ -19,10 +19,18 @@ if TYPE_CHECKING:
 
 
 @registry.architectures("spacy-sentscore.Teacher.v1")
-def build_teacher_model(name: str) -> Model:
-    """A T5 or Flan-T5 model. `name`, a hub name or a folder, is read only in `initialize`."""
+def build_teacher_model(
+    name: str, encoder: str | None = None, encoder_rate: float = 0.1, lora_rank: int = 0
+) -> Model:
+    """A language model, and perhaps an encoder whose scores are averaged with its own.
+
+    Both are hub names or folders, which are read only in `initialize`.
+    """
     require_train_extra("The teacher", "torch", "transformers")
-    return Model("sentscore_teacher", _forward, attrs={"name": name}, shims=[TeacherShim(None)])
+    shim = TeacherShim(None, {"encoder_rate": encoder_rate, "lora_rank": lora_rank})
+    return Model(
+        "sentscore_teacher", _forward, attrs={"name": name, "encoder": encoder}, shims=[shim]
+    )
 
 
 def _forward(model: Model, arguments: tuple, is_train: bool) -> tuple[Any, Any]:
@@ -45,7 +53,7 @@ class TeacherShim(Shim):
     def backprop(self, sentences: Sequence[Sequence[str]], tags: Sequence[Ints]) -> float:
         from ..teacher.training import Trainer
 
-        self._optimizer = self._optimizer or Trainer(self.teacher)
+        self._optimizer = self._optimizer or Trainer(self.teacher, **self.cfg)
         return self._optimizer.backprop(sentences, tags)
 
     def finish_update(self, optimizer: Optimizer) -> None:
@@ -79,13 +87,18 @@ class TeacherShim(Shim):
     def to_bytes(self) -> bytes:
         with TemporaryDirectory() as folder:
             self.to_disk(folder)
-            files = {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+            paths = filter(Path.is_file, sorted(Path(folder).rglob("*")))
+            files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
         return srsly.msgpack_dumps(files)
 
     def from_bytes(self, data: bytes) -> Self:
         if files := srsly.msgpack_loads(data):
             with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
                 for name, content in files.items():
-                    (Path(folder) / Path(name).name).write_bytes(content)
+                    path = Path(folder, name).resolve()
+                    if not path.is_relative_to(Path(folder).resolve()):
+                        raise SentScoreError(f"The teacher's bytes hold a stray file, {name}.")
+                    path.parent.mkdir(exist_ok=True)
+                    path.write_bytes(content)
                 self.from_disk(folder)
         return self

@@ -6,24 +6,32 @@ from collections.abc import Mapping, Sequence
 from transformers import PreTrainedTokenizerBase
 
 from ..errors import SentScoreError
+from .spelling import encode_words, readable_pieces
 
-WORD_START = "▁"
 TagPieces = tuple[tuple[int, ...], ...]
 
 
 def choose_tag_pieces(
-    tokenizer: PreTrainedTokenizerBase, labels: Sequence[str], label_words: Mapping[str, str]
+    tokenizer: PreTrainedTokenizerBase,
+    labels: Sequence[str],
+    label_words: Mapping[str, str],
+    whole_names: bool = False,
 ) -> TagPieces:
     """Distinct pieces for `O`, `I` and each label, in tag order.
 
     A label in `label_words` is spelled as given there. Any other gets one piece, which costs the
-    decoder least: the free word of the vocabulary that is most like a word of the label.
+    decoder least: the free word of the vocabulary that is most like a word of the label. With
+    `whole_names`, or a vocabulary of bytes, it gets the words of its name instead.
     """
     if unknown := sorted(set(label_words) - set(labels)):
         raise SentScoreError(f"label_words names labels that the data lacks: {unknown}.")
+    vocabulary = readable_pieces(tokenizer).items()
+    free = {piece[1:]: id_ for id_, piece in vocabulary if piece[0] == " " and piece.islower()}
+    if whole_names or not free:
+        label_words = {**{label: " ".join(_words(label)) for label in labels}, **label_words}
     chosen: list[tuple[int, ...] | None] = []
     for words in ["O", "I", *map(label_words.get, labels)]:
-        pieces = None if words is None else tuple(tokenizer.encode(words, add_special_tokens=False))
+        pieces = None if words is None else tuple(encode_words(tokenizer, [words])[0])
         if pieces is not None and (
             not pieces or pieces in chosen or set(pieces) & set(tokenizer.all_special_ids)
         ):
@@ -32,11 +40,7 @@ def choose_tag_pieces(
                 "Choose other words in label_words."
             )
         chosen.append(pieces)
-    free = {
-        piece.removeprefix(WORD_START): id_
-        for piece, id_ in sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
-        if piece.startswith(WORD_START) and piece.islower() and (id_,) not in chosen
-    }
+    free = {word: id_ for word, id_ in free.items() if (id_,) not in chosen}
     tag_pieces = []
     for label, pieces in zip(["O", "I", *labels], chosen, strict=True):
         if pieces is None and not free:
@@ -45,8 +49,12 @@ def choose_tag_pieces(
     return tuple(tag_pieces)
 
 
+def _words(label: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower())
+
+
 def _closest_word(label: str, candidates: list[str]) -> str:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower())
+    words = _words(label)
     for word in words:
         if word in candidates:
             return word

@@ -4,7 +4,9 @@ Each takes weights (outputs, inputs) and gives a function from float32 rows to f
 """
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,6 +14,30 @@ from torch.nn.functional import linear
 
 Linear = Callable[[Tensor], Tensor]
 Kernel = Callable[[Tensor], Linear]
+
+
+class KernelLinear(torch.nn.Module):
+    """Stands in for a linear layer of a Transformers model whose weights are fixed."""
+
+    def __init__(self, layer: torch.nn.Linear, kernel: Kernel) -> None:
+        super().__init__()
+        self.multiply, self.bias = kernel(layer.weight), layer.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = self.multiply(x.flatten(0, -2))
+        return (rows if self.bias is None else rows.add_(self.bias)).unflatten(0, x.shape[:-1])
+
+
+def lay_out(model: Any, kernel: Kernel) -> Any:
+    """A copy of `model` for scoring, whose linear layers use `kernel`."""
+    layers = (layer for layer in model.modules() if isinstance(layer, torch.nn.Linear))
+    return replace_modules(model, {layer: KernelLinear(layer, kernel) for layer in layers})
+
+
+def replace_modules(model: Any, replacements: Mapping[Any, torch.nn.Module]) -> Any:
+    """A copy of `model` that shares all its other weights."""
+    copies: dict[int, Any] = {id(weight): weight for weight in model.parameters()}
+    return deepcopy(model, copies | {id(old): new for old, new in replacements.items()})
 
 
 def scoring_kernel(device: torch.device, reduced: bool) -> Kernel:

@@ -14,13 +14,20 @@ def literal_search(teacher: Teacher, words: Sequence[str], beam_width: int = 1) 
     """One full forward pass for every hypothesis and tag, with nothing cached or skipped."""
     model, form = teacher.model.eval(), teacher.format
     inputs = torch.tensor(form.encode_inputs([words]), device=model.device)
+    (echoes,) = form.encode_echoes([words])
+    second = teacher.encoder.score([words], reduced=False)[0] if teacher.encoder else None
 
     def score(tags: list[int]) -> float:
-        target, _ = form.encode_target(np.array(tags))
-        logits = model(input_ids=inputs, labels=inputs.new_tensor([target])).logits[0]
+        target, _ = form.encode_target(np.array(tags), echoes)
+        ids = inputs.new_tensor([target])
+        if model.config.is_encoder_decoder:
+            logits = model(input_ids=inputs, labels=ids).logits[0]
+        else:
+            logits = model(torch.cat([inputs, ids], dim=1)).logits[0, inputs.shape[1] - 1 :]
         log_probs = logits.log_softmax(dim=1)[range(len(target)), target]
         last_tag_and_sentinel = len(form.tag_pieces[tags[-1]]) + 1
-        return float(log_probs[-last_tag_and_sentinel:].sum())
+        own = float(log_probs[-last_tag_and_sentinel:].sum())
+        return own if second is None else (own + second[len(tags) - 1, tags[-1]]) / 2
 
     beam: list[tuple[float, list[int], list[list[float]]]] = [(0.0, [], [])]
     for _ in words:

@@ -1,4 +1,4 @@
-"""Opening a T5 model by hub name or folder."""
+"""Opening Transformers models by hub name or folder, and saving them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,55 +7,96 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedTokenizerBase
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+    PreTrainedTokenizerBase,
+)
 from transformers.utils import logging
 
 from ..errors import SentScoreError
 from ..tagging.sbio import Floats
-from .label_words import WORD_START
+from .spelling import readable_pieces
 
-MODEL_TYPES = ("t5", "mt5")
+T5_TYPES = ("t5", "mt5")
+# Those whose attention is plain causal attention, as the tests check.
+CAUSAL_TYPES = ("llama", "mistral", "qwen2", "qwen3", "gpt2")
+ENCODER_TYPES = ("bert", "roberta", "xlm-roberta", "camembert")
+Loaded = tuple[Any, PreTrainedTokenizerBase]
 
 
-def load_t5(name: str) -> tuple[Any, PreTrainedTokenizerBase]:
-    """The model, in float32 on the CPU, and its tokenizer. No code is run from the model."""
+def load_language_model(name: str) -> Loaded:
+    with _loading("teacher", name):
+        kind = _model_type(name, T5_TYPES + CAUSAL_TYPES)
+        return _load(name, AutoModelForSeq2SeqLM if kind in T5_TYPES else AutoModelForCausalLM)
+
+
+def load_encoder(name: str, n_tags: int, trained: bool) -> Loaded:
+    """A token classifier. Unless it is `trained`, its output layer starts afresh."""
+    with _loading("encoder", name, " To do without one, give --encoder none."):
+        _model_type(name, ENCODER_TYPES)
+        model, tokenizer = _load(
+            name, AutoModelForTokenClassification, None if trained else "classifier"
+        )
+    if not trained:
+        model.config.num_labels = model.num_labels = n_tags
+        model.classifier = torch.nn.Linear(model.config.hidden_size, n_tags)
+    return model, tokenizer
+
+
+def save(model: Any, tokenizer: PreTrainedTokenizerBase, path: Path) -> None:
+    try:
+        with quiet():
+            model.save_pretrained(path)
+        tokenizer.save_pretrained(path)
+    except Exception as error:  # the Rust writers report a full disk as a bare Exception
+        raise OSError(str(error)) from error
+
+
+@contextmanager
+def _loading(role: str, name: str, advice: str = "") -> Iterator[None]:
     with quiet(keep_bars=not Path(name).is_dir()):  # a download shows its progress
         try:
-            if (Path(name) / "config.cfg").exists():
-                raise ValueError("It is a spaCy pipeline, where a Transformers model is needed.")
-            if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).is_dir():
-                raise ValueError("There is no such folder.")
-            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
-            if config.model_type not in MODEL_TYPES:
-                raise ValueError(f"It is a {config.model_type!r} model, not T5 or Flan-T5.")
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            # With its vocabulary file missing, T5's tokenizer loads with nothing but sentinels.
-            if len(set(tokenizer.get_vocab().values()) - set(tokenizer.all_special_ids)) < 2:
-                raise ValueError("Its tokenizer has no vocabulary.")
-            model, report = AutoModelForSeq2SeqLM.from_pretrained(
-                name, dtype=torch.float32, output_loading_info=True
-            )
-            if report["missing_keys"]:
-                raise ValueError(f"Its weights lack {min(report['missing_keys'])}.")
+            yield
         except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise SentScoreError(
-                f"Cannot load the teacher {name!r}. It must be the name of a model that can be "
-                f"downloaded, or a folder that holds a whole one. {error}"
+                f"Cannot load the {role} {name!r}. It must be the name of a model that can be "
+                f"downloaded, or a folder that holds a whole one.{advice} {error}"
             ) from error
+
+
+def _model_type(name: str, supported: tuple[str, ...]) -> str:
+    if (Path(name) / "config.cfg").exists():
+        raise ValueError("It is a spaCy pipeline, where a Transformers model is needed.")
+    if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).is_dir():
+        raise ValueError("There is no such folder.")
+    kind = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
+    if kind not in supported:
+        raise ValueError(f"It is a {kind!r} model, not one of {', '.join(supported)}.")
+    return kind
+
+
+def _load(name: str, auto_class: Any, new_layer: str | None = None) -> Loaded:
+    """The model, in float32 on the CPU, and its tokenizer. No code is run from the model."""
+    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    # With its vocabulary file missing, a tokenizer loads with nothing but control pieces.
+    if len(set(tokenizer.get_vocab().values()) - set(tokenizer.all_special_ids)) < 2:
+        raise ValueError("Its tokenizer has no vocabulary.")
+    model, report = auto_class.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
+    if missing := [key for key in report["missing_keys"] if key.split(".")[0] != new_layer]:
+        raise ValueError(f"Its weights lack {min(missing)}.")
     return model, tokenizer
 
 
 def load_piece_embeddings(name: str) -> tuple[list[str], Floats]:
     """A model's lower-case pieces, commonest first, with a space marking the start of a word."""
-    model, tokenizer = load_t5(name)
-    control = set(tokenizer.all_special_ids)
-    pieces = {
-        id_: piece.replace(WORD_START, " ")
-        for piece, id_ in tokenizer.get_vocab().items()
-        if id_ not in control and piece == piece.lower() and piece != WORD_START
-    }
-    ids = sorted(pieces)
-    return [pieces[id_] for id_ in ids], model.get_input_embeddings().weight[ids].detach().numpy()
+    model, tokenizer = load_language_model(name)
+    readable = readable_pieces(tokenizer).items()
+    pieces = {id_: piece for id_, piece in readable if piece == piece.lower() and piece != " "}
+    return list(pieces.values()), model.get_input_embeddings().weight[list(pieces)].detach().numpy()
 
 
 @contextmanager

@@ -24,19 +24,21 @@ class Hypothesis:
 
 
 def search(
-    session: Session, lengths: Sequence[int], trie: TagTrie, beam_width: int, margin: float
+    session: Session, priors: Sequence[Floats], trie: TagTrie, beam_width: int, margin: float
 ) -> list[list[Analysis]]:
     """The best legal analyses of each sentence, best first.
+
+    `priors` holds, for each sentence, what every tag's score starts from: (words, tags).
 
     Each sentence has its own search, which pauses when it needs the model. One pass of the model
     then serves them all.
     """
-    trees = [Tree(row) for row in range(len(lengths))]
+    trees = [Tree(row) for row in range(len(priors))]
     running = {
-        row: _search_sentence(trees[row], n_words, trie, beam_width, margin)
-        for row, n_words in enumerate(lengths)
+        row: _search_sentence(trees[row], prior, trie, beam_width, margin)
+        for row, prior in enumerate(priors)
     }
-    results: list[list[Analysis]] = [[] for _ in lengths]
+    results: list[list[Analysis]] = [[] for _ in priors]
     while running:
         nodes = []
         for row in list(running):
@@ -55,12 +57,12 @@ def search(
 
 
 def _search_sentence(
-    tree: Tree, n_words: int, trie: TagTrie, beam_width: int, margin: float
+    tree: Tree, priors: Floats, trie: TagTrie, beam_width: int, margin: float
 ) -> Generator[None, None, list[Analysis]]:
     beam = [Hypothesis(tree.descend(tree.root, [0]))]
     tree.root.children.clear()  # so that nodes are freed as the beam leaves them behind
-    for closing in range(1, n_words + 1):
-        beam = yield from _extend(tree, beam, trie, closing, closing == n_words, beam_width, margin)
+    for closing in range(1, len(priors) + 1):
+        beam = yield from _extend(tree, beam, trie, priors, closing, beam_width, margin)
         tree.keep([hypothesis.node for hypothesis in beam])
     return [Analysis(np.array(best.tags), np.stack(best.scores)) for best in beam]
 
@@ -69,19 +71,19 @@ def _extend(
     tree: Tree,
     beam: list[Hypothesis],
     trie: TagTrie,
+    priors: Floats,
     closing: int,
-    is_last: bool,
     beam_width: int,
     margin: float,
 ) -> Generator[None, None, list[Hypothesis]]:
     """Score every tag after every hypothesis, and keep the best legal continuations."""
-    scores = np.zeros((len(beam), len(trie.paths)), dtype=np.float32)
+    scores = priors[[closing - 1] * len(beam)]
     n_read = np.zeros(scores.shape, dtype=np.int64)
     totals = np.array([[hypothesis.total] for hypothesis in beam])
     legal = np.ones(scores.shape, dtype=bool)
     legal[:, INSIDE] = [bool(h.tags) and h.tags[-1] != OUTSIDE for h in beam]
     candidates = np.flatnonzero(legal)
-    ending = () if is_last else (closing,)
+    ending = () if closing == len(priors) else (closing,)
 
     frontier: list[tuple[int, tuple[int, ...]]] = [(k, ()) for k in range(len(beam))]
     while frontier:

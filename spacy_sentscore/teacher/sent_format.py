@@ -1,67 +1,89 @@
 """The SenT′ format: a sentinel before each word or tag, and one more after the last."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from transformers import PreTrainedTokenizerBase
 
 from ..errors import SentScoreError
 from ..tagging.sbio import MISSING, OUTSIDE, Ints
-from .label_words import WORD_START, TagPieces
+from .label_words import TagPieces
+from .spelling import WORD_START, spell
 
 MAX_WORDS = 99
-# Attention is quadratic in pieces, so a freak word is shown by its two ends alone.
-MAX_WORD_PIECES = 16
+# For each word, the pieces that are forced into the target before its tag.
+Echoes = Sequence[Sequence[int]]
 
 
 class SentFormat:
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, tag_pieces: TagPieces) -> None:
+    # The model's positions for each piece of the input, relative to this format.
+    cost = 1
+
+    def __init__(
+        self, tokenizer: PreTrainedTokenizerBase, tag_pieces: TagPieces, echo: bool
+    ) -> None:
+        """With `echo`, the target repeats each word, so that a model can keep its place."""
         self.tokenizer = tokenizer
         self.tag_pieces = tag_pieces
-        vocab = tokenizer.get_vocab()
-        # mT5 was pretrained with sentinels that are ordinary, word-initial pieces.
-        start = WORD_START if f"{WORD_START}<extra_id_0>" in vocab else ""
-        try:
-            self.sentinels = [vocab[f"{start}<extra_id_{i}>"] for i in range(MAX_WORDS + 1)]
-        except KeyError as error:
-            raise SentScoreError(
-                f"The teacher's vocabulary lacks the sentinel {error}. Use a T5 or Flan-T5 model."
-            ) from None
+        self.echo = echo
+        self.sentinels = self._find_sentinels()
         self._control = {*tokenizer.all_special_ids, *self.sentinels}
-        self._unknown = vocab[str(tokenizer.unk_token)]
-        self._end = vocab[str(tokenizer.eos_token)]
 
     def encode_inputs(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
-        pieces = self._spell(list({word for words in sentences for word in words}))
-        return [
-            [*self._interleave([pieces[word] for word in words]), self._end] for words in sentences
-        ]
+        return [self._frame(spelled) for spelled in self._spell(sentences)]
 
-    def encode_target(self, tags: Ints) -> tuple[list[int], list[bool]]:
+    def encode_echoes(self, sentences: Sequence[Sequence[str]]) -> Sequence[Echoes]:
+        return self._spell(sentences) if self.echo else [[()] * len(words) for words in sentences]
+
+    def encode_target(self, tags: Ints, echoes: Echoes) -> tuple[list[int], list[bool]]:
         """The target's pieces, and whether each is graded. A missing tag is an ungraded `O`."""
-        spelled = [self.tag_pieces[OUTSIDE if tag == MISSING else tag] for tag in tags]
-        graded = [True]
-        for tag, pieces in zip(tags.tolist(), spelled, strict=True):
-            graded += [tag != MISSING] * len(pieces) + [True]
-        return self._interleave(spelled), graded
+        ids, graded = [self.sentinels[0]], [True]
+        for tag, echo, closing in zip(tags.tolist(), echoes, self.sentinels[1:], strict=False):
+            pieces = self.tag_pieces[OUTSIDE if tag == MISSING else tag]
+            ids += [*echo, *pieces, closing]
+            graded += [False] * len(echo) + [tag != MISSING] * len(pieces) + [True]
+        return ids, graded
 
     def unspelled_share(self, words: Sequence[str]) -> float:
         """The share of `words` that hold a character which the vocabulary lacks."""
-        pieces = self._spell(list(set(words)))
-        return sum(self._unknown in pieces[word] for word in words) / max(len(words), 1)
+        (spelled,), unknown = self._spell([words]), self.tokenizer.unk_token_id
+        return sum(unknown in pieces for pieces in spelled) / max(len(words), 1)
 
-    def _interleave(self, items: Sequence[Sequence[int]]) -> list[int]:
+    def _spell(self, sentences: Sequence[Sequence[str]]) -> list[list[list[int]]]:
+        pieces = spell(self.tokenizer, chain(*sentences), self._control)
+        return [[pieces[word] for word in words] for words in sentences]
+
+    def _find_sentinels(self) -> list[int]:
+        vocab = self.tokenizer.get_vocab()
+        # mT5 was pretrained with sentinels that are ordinary, word-initial pieces.
+        start = WORD_START if f"{WORD_START}<extra_id_0>" in vocab else ""
+        try:
+            return [vocab[f"{start}<extra_id_{i}>"] for i in range(MAX_WORDS + 1)]
+        except KeyError as error:
+            raise SentScoreError(f"The teacher's vocabulary lacks the sentinel {error}.") from None
+
+    def _frame(self, spelled: list[list[int]]) -> list[int]:
         ids = [self.sentinels[0]]
-        for i, pieces in enumerate(items, start=1):
+        for i, pieces in enumerate(spelled, start=1):
             ids += [*pieces, self.sentinels[i]]
-        return ids
+        return [*ids, self.tokenizer.eos_token_id]
 
-    def _spell(self, words: list[str]) -> dict[str, list[int]]:
-        spelled = {}
-        encoded = self.tokenizer(words, add_special_tokens=False, verbose=False) if words else {}
-        for word, ids in zip(words, encoded.get("input_ids", []), strict=True):
-            if len(ids) > MAX_WORD_PIECES:
-                ids = ids[: MAX_WORD_PIECES // 2] + ids[-MAX_WORD_PIECES // 2 :]
-            # The tokenizer turns a typed "</s>" or sentinel into the real one.
-            ids = [self._unknown if id_ in self._control else id_ for id_ in ids]
-            spelled[word] = ids or [self._unknown]
-        return spelled
+
+class PromptFormat(SentFormat):
+    """For a decoder-only model: the sentence, a blank line, and a line for each word and its tag.
+
+    A line break stands in for every sentinel, so it is what ends a tag.
+    """
+
+    cost = 4
+
+    def _find_sentinels(self) -> list[int]:
+        line_break = self.tokenizer.encode("\n", add_special_tokens=False)[-1:]
+        if not line_break or line_break[0] in self.tokenizer.all_special_ids:
+            raise SentScoreError("The teacher's vocabulary lacks a line break.")
+        return line_break * (MAX_WORDS + 1)
+
+    def _frame(self, spelled: list[list[int]]) -> list[int]:
+        # The first position gathers attention that has nowhere to go, so no word should hold it.
+        start = self.tokenizer.bos_token_id
+        return [self.sentinels[0] if start is None else start, *chain(*spelled), self.sentinels[0]]

@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.functional import rms_norm
 
 from .linears import Kernel, Linear
+from .lora import has_adapter
 from .ragged import Ragged
 
 # The wide hidden layer of this many rows stays in a CPU's cache.
@@ -36,6 +37,8 @@ class Sublayer:
 class PackedT5:
     def __init__(self, model: Any, kernel: Kernel, dropout: float) -> None:
         def fuse(*parts: Any) -> Linear:
+            if has_adapter(parts[0]):  # merging it would cost a gradient for the whole weight
+                return lambda x: torch.cat([part(x) for part in parts], dim=1)
             return kernel(torch.cat([p.weight for p in parts]) if parts[1:] else parts[0].weight)
 
         def self_attention(layer: Any) -> Sublayer:

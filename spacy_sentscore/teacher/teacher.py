@@ -1,4 +1,4 @@
-"""A T5 model together with its tag set: words in, analyses out."""
+"""A language model together with its tag set: words in, analyses out."""
 
 import json
 import os
@@ -9,19 +9,24 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from transformers import ByT5Tokenizer
 
 from ..errors import SentScoreError
-from ..tagging.sbio import Analysis
+from ..tagging.sbio import Analysis, Floats
 from ..tagging.windows import join_windows, split_windows
 from .batches import needing_memory, run_in_batches
+from .causal import CausalScorer
+from .encoder import Encoder
 from .label_words import choose_tag_pieces
-from .loading import load_t5, quiet
+from .loading import load_language_model, save
+from .lora import merged
 from .search import search
-from .sent_format import MAX_WORDS, SentFormat
-from .t5_session import T5Scorer, T5Session
+from .sent_format import MAX_WORDS, PromptFormat, SentFormat
+from .t5_session import T5Scorer
 from .trie import TagTrie
 
-TAG_PIECES_FILE = "tag_pieces.json"
+LAYOUT_FILE = "sentscore.json"
+ENCODER_FOLDER = "encoder"
 
 if hasattr(os, "register_at_fork"):
     # Torch's thread pool hangs in a forked child, as under nlp.pipe(n_process=2).
@@ -46,44 +51,67 @@ class Decoding:
 
 
 class Teacher:
-    def __init__(self, model: Any, form: SentFormat) -> None:
+    def __init__(self, model: Any, form: SentFormat, encoder: Encoder | None = None) -> None:
+        """With an `encoder`, a tag's score is the mean of the two models' log-probabilities."""
         self.model = model
         self.format = form
+        self.encoder = encoder
         self.trie = TagTrie(form.tag_pieces, form.sentinels)
-        self._scorers: dict[str, T5Scorer] = {}
+        self._scorers: dict[str, T5Scorer | CausalScorer] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Teacher, (self.model, self.format)
+        return Teacher, (merged(self.model), self.format, self.encoder)
 
     def weights_changed(self) -> None:
         """Drop the copies of the weights that were laid out for scoring."""
         self._scorers = {}
+        if self.encoder:
+            self.encoder.weights_changed()
 
     def to(self, device: torch.device | str) -> Self:
         with needing_memory():
             self.model.to(device)
+            if self.encoder:
+                self.encoder.model.to(device)
         self.weights_changed()
         return self
 
     @classmethod
-    def from_pretrained(cls, name: str, labels: Sequence[str], words: Mapping[str, str]) -> Self:
-        model, tokenizer = load_t5(name)
-        return cls(model, SentFormat(tokenizer, choose_tag_pieces(tokenizer, labels, words)))
+    def from_pretrained(
+        cls,
+        name: str,
+        labels: Sequence[str],
+        words: Mapping[str, str],
+        encoder: str | None = None,
+        whole_names: bool = False,
+    ) -> Self:
+        model, tokenizer = load_language_model(name)
+        tag_pieces = choose_tag_pieces(tokenizer, labels, words, whole_names)
+        form = _format_class(model)(tokenizer, tag_pieces, _needs_echo(model, tokenizer))
+        return cls(
+            model, form, Encoder.from_pretrained(encoder, len(tag_pieces)) if encoder else None
+        )
 
     @classmethod
     def from_disk(cls, path: Path) -> Self:
-        tag_pieces = json.loads((path / TAG_PIECES_FILE).read_text(encoding="utf-8"))
-        model, tokenizer = load_t5(str(path))
-        return cls(model, SentFormat(tokenizer, tuple(map(tuple, tag_pieces))))
+        layout = json.loads((path / LAYOUT_FILE).read_text(encoding="utf-8"))
+        tag_pieces, encoder = tuple(map(tuple, layout["tag_pieces"])), None
+        if layout["encoder"]:
+            folder = str(path / ENCODER_FOLDER)
+            encoder = Encoder.from_pretrained(folder, len(tag_pieces), trained=True)
+        model, tokenizer = load_language_model(str(path))
+        return cls(model, _format_class(model)(tokenizer, tag_pieces, layout["echo"]), encoder)
 
     def to_disk(self, path: Path) -> None:
-        try:
-            with quiet():
-                self.model.save_pretrained(path)
-            self.format.tokenizer.save_pretrained(path)
-        except Exception as error:  # the Rust writers report a full disk as a bare Exception
-            raise OSError(str(error)) from error
-        (path / TAG_PIECES_FILE).write_text(json.dumps(self.format.tag_pieces), encoding="utf-8")
+        save(merged(self.model), self.format.tokenizer, path)
+        if self.encoder:
+            self.encoder.to_disk(path / ENCODER_FOLDER)
+        layout = {
+            "tag_pieces": self.format.tag_pieces,
+            "echo": self.format.echo,
+            "encoder": self.encoder is not None,
+        }
+        (path / LAYOUT_FILE).write_text(json.dumps(layout), encoding="utf-8")
 
     def analyse(
         self,
@@ -98,16 +126,21 @@ class Teacher:
             for words, own in zip(texts, windows, strict=True)
         ]
         distinct = sorted(dict.fromkeys(cut for own in cuts for cut in own), key=len, reverse=True)
-        inputs = self.format.encode_inputs(distinct)
+        inputs, echoes = self.format.encode_inputs(distinct), self.format.encode_echoes(distinct)
         lengths = [len(words) for words in distinct]
         found: dict[tuple[str, ...], list[Analysis]] = {}
 
         @torch.inference_mode()
         def run(batch: slice) -> list[list[Analysis]]:
-            session = T5Session(self._scorer(decoding.precision), inputs[batch])
-            return search(session, lengths[batch], self.trie, decoding.beam_width, decoding.margin)
+            session = self._scorer(decoding.precision).open(inputs[batch], echoes[batch])
+            priors, n_models = self._priors(distinct[batch], decoding), 2 if self.encoder else 1
+            margin = n_models * decoding.margin
+            return [
+                [Analysis(analysis.tags, analysis.scores / n_models) for analysis in own]
+                for own in search(session, priors, self.trie, decoding.beam_width, margin)
+            ]
 
-        budget = decoding.batch_pieces // decoding.beam_width
+        budget = decoding.batch_pieces // (decoding.beam_width * self.format.cost)
         for batch, results in run_in_batches(run, inputs, budget, self.model.device):
             found.update(zip(distinct[batch], results, strict=True))
             if on_progress:
@@ -120,9 +153,29 @@ class Teacher:
             for own, own_cuts in zip(windows, cuts, strict=True)
         ]
 
-    def _scorer(self, precision: str) -> T5Scorer:
+    def _priors(self, texts: Sequence[Sequence[str]], decoding: Decoding) -> list[Floats]:
+        if self.encoder:
+            return self.encoder.score(texts, reduced=decoding.precision == "reduced")
+        return [np.zeros((len(words), len(self.trie.paths)), np.float32) for words in texts]
+
+    def _scorer(self, precision: str) -> T5Scorer | CausalScorer:
         scorer = self._scorers.get(precision)
         if scorer is None:
-            scorer = T5Scorer(self.model, self.trie.vocabulary, reduced=precision == "reduced")
+            kind = T5Scorer if self.model.config.is_encoder_decoder else CausalScorer
+            scorer = kind(merged(self.model), self.trie.vocabulary, precision == "reduced")
             self._scorers[precision] = scorer
         return scorer
+
+
+def _format_class(model: Any) -> type[SentFormat]:
+    return SentFormat if model.config.is_encoder_decoder else PromptFormat
+
+
+def _needs_echo(model: Any, tokenizer: Any) -> bool:
+    """Flan-T5 has half forgotten its sentinels. Plain T5 does better with no echo.
+
+    Nothing in a config says Flan, so this takes in the rest of T5 1.1, whose layers it has.
+    """
+    config = model.config
+    is_flan = config.model_type == "t5" and config.is_gated_act
+    return not config.is_encoder_decoder or (is_flan and not isinstance(tokenizer, ByT5Tokenizer))

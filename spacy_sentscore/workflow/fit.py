@@ -22,6 +22,7 @@ from .evaluate import evaluate
 from .files import digest, docs_digest, file_digests, write_atomically, write_json
 from .inputs import Inputs, describe, read_inputs
 from .output_folder import WORK, OutputFolder, open_output_folder
+from .recipes import DEFAULT, choose_models, make_config
 from .score import score
 from .teacher_checks import warn_if_not_learned, warn_if_not_spelled
 
@@ -36,7 +37,9 @@ def fit(
     raw: str | Path | None = None,
     dev: str | Path | None = None,
     test: str | Path | None = None,
+    recipe: str | Path = DEFAULT,
     teacher: str | Path | None = None,
+    encoder: str | Path | None = None,
     lang: str = "en",
     seed: int = 0,
     gpu_id: int = -1,
@@ -55,6 +58,15 @@ def fit(
     if not 0 <= seed < 2**32:
         raise SentScoreError(f"The seed must be from 0 to {2**32 - 1}.")
     pipelines.check_gpu(gpu_id)
+    configs = {}
+    for model, epochs in [("teacher", teacher_epochs), ("student", student_epochs)]:
+        overrides = {
+            "nlp.lang": lang,
+            "system.seed": seed,
+            **choose_models(model, teacher, encoder),
+        }
+        overrides |= {"training.max_epochs": epochs} if epochs else {}
+        configs[model] = make_config(model, recipe, overrides)
     paths = {"train": train, "dev": dev, "test": test}
     inputs = read_inputs(
         pipelines.blank(lang),
@@ -64,11 +76,6 @@ def fit(
         seed,
     )
     describe(inputs)
-    shared = {"paths.teacher": teacher and str(teacher), "nlp.lang": lang, "system.seed": seed}
-    configs = {
-        name: pipelines.load_config(name, {**shared, "training.max_epochs": epochs})
-        for name, epochs in [("teacher", teacher_epochs), ("student", student_epochs)]
-    }
     with open_output_folder(Path(output), OUTPUTS) as folder:
         return _Run(folder, inputs, configs, gpu_id).run()
 
@@ -156,10 +163,10 @@ class _Run:
         config["paths"].update(train=str(train), dev=str(self._corpus("dev")))
         return config
 
-    def _settings(self, name: str) -> tuple[str, dict[str, str]]:
-        """A config, and the files of its pretrained model if that is a folder."""
+    def _settings(self, name: str) -> tuple[str, list[dict[str, str]]]:
+        """A config, and the files of those of its pretrained models that are folders."""
         config = self.configs[name]
-        return config.to_str(), file_digests(Path(config["paths"]["teacher"]))
+        return config.to_str(), [file_digests(Path(p)) for p in config["paths"].values() if p]
 
 
 def _print_scores(metrics: dict[str, Any]) -> None:

@@ -2,17 +2,18 @@
 
 import io
 import sys
-from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import spacy
+from catalogue import RegistryError
+from confection import ConfigValidationError
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
 
 from ..errors import SentScoreError, require_train_extra
-from ..pipeline.defaults import CONFIGS
 from ..pipeline.ner import SentScoreNER
 
 
@@ -48,18 +49,20 @@ def find_teachers(nlp: Language) -> list[SentScoreNER]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SentScoreNER)]
 
 
-def load_config(name: str, overrides: Mapping[str, object]) -> Config:
-    """A shipped config. An override of None leaves the default."""
-    given = {key: value for key, value in overrides.items() if value is not None}
-    return spacy.util.load_config(CONFIGS / f"{name}.cfg", overrides=given)
-
-
 def initialize(config: Config, gpu_id: int = -1) -> Language:
-    return _on_device(init_nlp(config), gpu_id)
+    try:
+        return _on_device(init_nlp(config), gpu_id)
+    except (ConfigValidationError, RegistryError) as error:
+        raise SentScoreError(f"A setting of the recipe is wrong. {str(error).strip()}") from error
 
 
 def train_to_disk(nlp: Language, path: Path) -> None:
-    """Run the loop of `spacy train`, and save the last weights."""
+    """Run the loop of `spacy train`, and save the last weights, or with `patience` the best."""
+    if nlp.config["training"]["patience"]:
+        with TemporaryDirectory(dir=path.parent) as folder:
+            train(nlp, Path(folder), stdout=io.StringIO(), stderr=sys.stderr)
+            (Path(folder) / "model-best").rename(path)
+        return
     train(nlp, stdout=io.StringIO(), stderr=sys.stderr)
     # The loop leaves the scores of its last evaluation, which came before the last update.
     del nlp.meta["performance"]

@@ -16,7 +16,7 @@ LABEL_WORDS = {"a": "from", "b": "from city", "c": "from city code", "d": "to ci
 EXACT = Decoding(beam_width=1, margin=math.inf, window=99, batch_pieces=1000, precision="full")
 
 
-@pytest.fixture(scope="module", params=["tiny_t5", "tiny_flan"])
+@pytest.fixture(scope="module", params=["tiny_t5", "tiny_flan", "tiny_llama"])
 def teacher(request):
     return Teacher.from_pretrained(
         str(request.getfixturevalue(request.param)), "abcde", LABEL_WORDS

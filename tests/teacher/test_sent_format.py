@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from spacy_sentscore import SentScoreError
-from spacy_sentscore.teacher.sent_format import MAX_WORD_PIECES
+from spacy_sentscore.teacher.spelling import MAX_WORD_PIECES
 from spacy_sentscore.teacher.teacher import Teacher
 
 
@@ -17,7 +17,7 @@ def spell(form, ids):
 
 def test_input_and_target_are_in_the_papers_format(form):
     (ids,) = form.encode_inputs([["in", "new", "york"]])
-    target, _ = form.encode_target(np.array([0, 2, 1]))
+    target, _ = form.encode_target(np.array([0, 2, 1]), [(), (), ()])
     layout = "<extra_id_0> ▁{} <extra_id_1> ▁{} <extra_id_2> ▁{} <extra_id_3>"
     assert spell(form, ids) == layout.format("in", "new", "york") + " </s>"
     assert spell(form, target) == layout.format("O", "city", "I")
@@ -30,8 +30,14 @@ def test_any_word_is_a_few_ordinary_pieces(form, word):
     assert not set(ids[1:-2]) & {0, 1, *form.sentinels}
 
 
+def test_flan_is_shown_each_word_before_its_tag(tiny_flan):
+    form = Teacher.from_pretrained(str(tiny_flan), ["City"], {}).format
+    target, _ = form.encode_target(np.array([0, 2]), *form.encode_echoes([["in", "oslo"]]))
+    assert spell(form, target) == "<extra_id_0> ▁in ▁O <extra_id_1> ▁oslo ▁city <extra_id_2>"
+
+
 def test_a_missing_tag_carries_no_loss(form):
-    _, graded = form.encode_target(np.array([0, -1]))
+    _, graded = form.encode_target(np.array([0, -1]), [(), ()])
     assert graded == [True, True, True, False, True]
 
 

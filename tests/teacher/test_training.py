@@ -4,7 +4,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from spacy_sentscore import SentScoreError
-from spacy_sentscore.teacher import linears, training
+from spacy_sentscore.teacher import linears, one_row, t5_session, training
 from spacy_sentscore.teacher.batches import run_in_batches
 from spacy_sentscore.teacher.t5 import PackedT5
 from spacy_sentscore.teacher.teacher import Teacher
@@ -14,7 +14,7 @@ TAGS = [np.array([0, 3, 1, 0]), np.array([2]), np.array([0, -1])]
 CPU = torch.device("cpu")
 
 
-@pytest.fixture(params=["tiny_t5", "tiny_flan"])
+@pytest.fixture(params=["tiny_t5", "tiny_flan", "tiny_llama"])
 def teacher(request):
     name = str(request.getfixturevalue(request.param))
     return Teacher.from_pretrained(name, ["a", "b"], {"b": "to city"})
@@ -27,27 +27,33 @@ def test_loss_and_gradients_equal_those_of_plain_transformers(teacher, monkeypat
     loss = trainer.backprop(SENTENCES, TAGS)
 
     losses = []
-    for ids, tags in zip(teacher.format.encode_inputs(SENTENCES), TAGS, strict=True):
-        target, graded = teacher.format.encode_target(tags)
-        logits = teacher.model(input_ids=torch.tensor([ids]), labels=torch.tensor([target])).logits
+    for words, tags in zip(SENTENCES, TAGS, strict=True):
+        (ids,) = teacher.format.encode_inputs([words])
+        target, graded = teacher.format.encode_target(tags, *teacher.format.encode_echoes([words]))
+        if teacher.model.config.is_encoder_decoder:
+            logits = teacher.model(torch.tensor([ids]), labels=torch.tensor([target])).logits
+        else:
+            logits = teacher.model(torch.tensor([ids + target])).logits[:, len(ids) - 1 : -1]
         losses.append(cross_entropy(logits[0], torch.tensor(target), reduction="none")[graded])
     expected = torch.cat(losses).mean()
 
     assert loss == pytest.approx(expected.item(), rel=1e-5)
-    gradients = torch.autograd.grad(expected, trainer.parameters)
-    for weight, gradient in zip(trainer.parameters, gradients, strict=True):
+    gradients = torch.autograd.grad(expected, trainer.weights[0].parameters)
+    for weight, gradient in zip(trainer.weights[0].parameters, gradients, strict=True):
         torch.testing.assert_close(weight.grad, gradient, atol=1e-5, rtol=1e-3)
 
 
 def test_a_mixed_precision_step_is_finite_and_close(teacher, monkeypatch):
     exact = training.Trainer(teacher).backprop(SENTENCES, TAGS)
-    monkeypatch.setattr(training, "training_kernel", lambda device: linears.bfloat16)
+    for module in (training, t5_session, one_row):
+        monkeypatch.setattr(module, "training_kernel", lambda device: linears.bfloat16)
     trainer = training.Trainer(teacher)
     assert trainer.backprop(SENTENCES, TAGS) == pytest.approx(exact, rel=0.02)
-    assert all(weight.grad.isfinite().all() for weight in trainer.parameters)
+    assert all(weight.grad.isfinite().all() for weight in trainer.weights[0].parameters)
 
 
-def test_dropout_drops_its_share_and_keeps_the_mean(teacher):
+def test_dropout_drops_its_share_and_keeps_the_mean(tiny_t5):
+    teacher = Teacher.from_pretrained(str(tiny_t5), "a", {})
     torch.manual_seed(0)
     dropped = PackedT5(teacher.model, linears.float32, 0.1)._drop(torch.ones(333, 301))
     assert (dropped == 0).float().mean() == pytest.approx(0.1, abs=0.005)

@@ -1,0 +1,77 @@
+"""The configs of a run: the default ones, changed by recipes and then by the user's options."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from confection import ConfigValidationError
+from spacy.util import dot_to_object, load_config
+from thinc.api import Config
+
+from ..corpus.lines import read_lines
+from ..errors import SentScoreError
+from ..pipeline.defaults import CONFIGS
+
+MODELS = ("teacher", "student")
+DEFAULT = "default"
+RECIPES = {path.stem: path for path in sorted((CONFIGS / "recipes").glob("*.cfg"))}
+
+
+def make_config(model: str, recipe: str | Path, overrides: Mapping[str, Any]) -> Config:
+    """The config of one of `MODELS`. `recipe` is names or files, with commas between them."""
+    if model not in MODELS:
+        raise SentScoreError(f"The model is {' or '.join(MODELS)}, not {model!r}.")
+    config = load_config(CONFIGS / f"{model}.cfg")
+    for path in _find(recipe):
+        for key, value in _read(path).get(model, {}).items():
+            _set(config, key, value, path)
+    for key, value in overrides.items():
+        _set(config, key, value, "The options")
+    components = config["components"]
+    config["components"] = {k: v for k, v in components.items() if k in config["nlp"]["pipeline"]}
+    return config
+
+
+def choose_models(model: str, teacher: str | Path | None, encoder: str | Path | None) -> dict:
+    """The overrides that `--teacher` and `--encoder` stand for."""
+    overrides: dict[str, str | None] = {"paths.teacher": str(teacher)} if teacher else {}
+    if encoder and model == "teacher":
+        overrides["paths.encoder"] = None if encoder == "none" else str(encoder)
+    return overrides
+
+
+def _find(recipe: str | Path) -> Iterable[Path]:
+    names = [str(recipe)] if Path(recipe).is_file() else map(str.strip, str(recipe).split(","))
+    for name in names:
+        if name in RECIPES or Path(name).is_file():
+            yield RECIPES.get(name, Path(name))
+        elif name != DEFAULT:
+            raise SentScoreError(
+                f"There is no recipe {name!r}. Give a .cfg file, or one of "
+                f"{', '.join([DEFAULT, *RECIPES])}."
+            )
+
+
+def _read(path: Path) -> Config:
+    text = "\n".join(line for _, line in read_lines(path))
+    try:
+        recipe = Config().from_str(text, interpolate=False)
+    except (ConfigValidationError, ValueError) as error:
+        raise SentScoreError(f"{path} is not a recipe: {str(error).strip()}") from error
+    if not recipe or set(recipe) - set(MODELS):
+        raise SentScoreError(
+            f"{path} is not a recipe: its sections must be [teacher] or [student]."
+        )
+    return recipe
+
+
+def _set(config: Config, key: str, value: Any, source: Path | str) -> None:
+    parent, _, name = key.rpartition(".")
+    try:
+        section = dot_to_object(config, parent)
+    except KeyError:
+        section = None
+    # Only a whole block can be new, so that a misspelt key is caught before any training.
+    if not isinstance(section, dict) or (name not in section and not isinstance(value, dict)):
+        raise SentScoreError(f"{source}: there is no setting {key}.")
+    section[name] = value

@@ -1,0 +1,67 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from spacy_sentscore import SentScoreError
+from spacy_sentscore.teacher.encoder import Encoder
+from spacy_sentscore.teacher.literal import literal_search
+from spacy_sentscore.teacher.teacher import Decoding, Teacher
+
+SENTENCES = [["find", "fish", "pie", "xq7"], ["oslo"], ["we", "want", "[SEP]"]]
+EXACT = Decoding(beam_width=1, margin=math.inf, window=99, batch_pieces=1000, precision="full")
+
+
+@pytest.fixture(params=["tiny_bert", "tiny_roberta"])
+def encoder(request):
+    torch.manual_seed(0)
+    return Encoder.from_pretrained(str(request.getfixturevalue(request.param)), n_tags=4)
+
+
+def plain_probabilities(encoder, words):
+    """Of O and the two labels, and of continuing a span, from one plain forward pass."""
+    ((ids, starts),) = encoder.encode([words])
+    logits = encoder.model(torch.tensor([ids])).logits[0, starts]
+    return logits[:, [0, 2, 3]].softmax(dim=1), logits[:, 1].sigmoid()
+
+
+def test_scores_are_a_distribution_that_does_not_depend_on_the_batch(encoder):
+    for words, scores in zip(SENTENCES, encoder.score(SENTENCES, reduced=False), strict=True):
+        labels, continues = (p.detach().numpy() for p in plain_probabilities(encoder, words))
+        expected = [labels[:, 0], (1 - labels[:, 0]) * continues, *labels.T[1:] * (1 - continues)]
+        np.testing.assert_allclose(np.exp(scores).T, expected, atol=1e-5)
+
+
+def test_the_packed_loss_equals_that_of_separate_passes(encoder):
+    tags = [np.array([0, 3, 1, -1]), np.array([2])]
+    (first, continues), (second, opens) = (plain_probabilities(encoder, s) for s in SENTENCES[:2])
+    right = [first[0, 0], first[1, 2], 1 - continues[1], first[2, 2], continues[2]]
+    right += [second[0, 1], 1 - opens[0]]
+    loss = encoder.loss(encoder.encode(SENTENCES[:2]), tags)
+    assert loss.item() == pytest.approx(-torch.stack(right).log().sum().item(), rel=1e-5)
+
+
+def test_a_window_of_long_words_fits_the_models_positions(encoder):
+    assert encoder.score([["x1y2z3" * 9] * 99], reduced=True)[0].shape == (99, 4)
+
+
+@pytest.mark.parametrize("beam_width", [1, 3])
+@pytest.mark.parametrize("margin", [0.0, math.inf])
+def test_the_joint_search_agrees_with_the_literal_algorithm(
+    tiny_t5, tiny_bert, tmp_path, beam_width, margin
+):
+    Teacher.from_pretrained(str(tiny_t5), "ab", {"b": "to city"}, str(tiny_bert)).to_disk(tmp_path)
+    teacher = Teacher.from_disk(tmp_path)
+    assert teacher.encoder
+    found = teacher.analyse(SENTENCES, replace(EXACT, beam_width=beam_width, margin=margin))
+    for words, analyses in zip(SENTENCES, found, strict=True):
+        for ours, exact in zip(analyses, literal_search(teacher, words, beam_width), strict=True):
+            assert ours.tags.tolist() == exact.tags.tolist()
+            assert ours.score == pytest.approx(exact.score, abs=1e-4)
+
+
+def test_a_model_of_another_kind_is_refused(tiny_t5):
+    with pytest.raises(SentScoreError, match=r"--encoder none.*'t5' model"):
+        Encoder.from_pretrained(str(tiny_t5), n_tags=4)
