@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 demo: .venv/.train
 	$(BIN)/python -m spacy sentscore fit examples/train.conll --dev examples/dev.conll \
-		--raw examples/raw.txt --output output/demo
+		--raw examples/raw.txt --recipe quick --output output/demo
 	$(BIN)/python examples/tag.py output/demo/student
 
 test: .venv/.dev

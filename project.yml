@@ -6,9 +6,13 @@ description: >
 
 vars:
   dataset: "mit_restaurant"
+  # A number of sentences, or all.
   gold: 100
   seed: 0
-  teacher: "google-t5/t5-small"
+  # A name in configs/recipes, or several with commas between them.
+  recipe: "default"
+  # Empty: the recipe's.
+  teacher: ""
   gpu_id: -1
   # Empty: download the files in scripts/sources.tsv. Else a folder that holds <dataset>/.
   data_dir: ""
@@ -18,8 +22,8 @@ directories: ["assets", "corpus", "training", "metrics", "packages"]
 workflows:
   all: [assets, convert, split, train-teacher, score, train-student, evaluate, package]
 
-# The teacher is in no path, since its name may be a path itself. Changing it changes the command
-# lines that use it, which is enough to redo them and everything that depends on their outputs.
+# The teacher and the recipe are in no path, since they may be paths themselves. Changing one changes
+# the command lines that use it, which redoes them and everything that depends on their outputs.
 commands:
   # A command, because `spacy project assets` exits 0 after a failed download or checksum.
   - name: assets
@@ -80,13 +84,18 @@ commands:
     help: "Fine-tune the teacher on the gold sentences"
     script:
       - >-
-        python -m spacy train configs/teacher.cfg
+        python -m spacy sentscore config teacher
+        "training/${vars.dataset}-${vars.gold}-${vars.seed}/teacher.cfg"
+        --recipe "${vars.recipe}" --teacher="${vars.teacher}"
+      - >-
+        python -m spacy train "training/${vars.dataset}-${vars.gold}-${vars.seed}/teacher.cfg"
         --output "training/${vars.dataset}-${vars.gold}-${vars.seed}/teacher"
         --paths.train "corpus/${vars.dataset}-${vars.gold}-${vars.seed}/gold.spacy"
         --paths.dev "corpus/${vars.dataset}-${vars.gold}-${vars.seed}/gold_dev.spacy"
-        --paths.teacher "${vars.teacher}" --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}
+        --system.seed ${vars.seed} --gpu-id ${vars.gpu_id}
     deps:
       - configs/teacher.cfg
+      - configs/recipes
       - corpus/${vars.dataset}-${vars.gold}-${vars.seed}/gold.spacy
       - corpus/${vars.dataset}-${vars.gold}-${vars.seed}/gold_dev.spacy
     outputs:
@@ -119,14 +128,19 @@ commands:
     help: "Train the student on the gold and silver sentences, on the CPU"
     script:
       - >-
-        python -m spacy train configs/student.cfg
+        python -m spacy sentscore config student
+        "training/${vars.dataset}-${vars.gold}-${vars.seed}/student.cfg"
+        --recipe "${vars.recipe}" --teacher="${vars.teacher}"
+      - >-
+        python -m spacy train "training/${vars.dataset}-${vars.gold}-${vars.seed}/student.cfg"
         --output "training/${vars.dataset}-${vars.gold}-${vars.seed}/student"
         --paths.train "corpus/${vars.dataset}-${vars.gold}-${vars.seed}/scored_gold.spacy"
         --paths.silver "corpus/${vars.dataset}-${vars.gold}-${vars.seed}/silver.spacy"
         --paths.dev "corpus/${vars.dataset}-${vars.gold}-${vars.seed}/gold_dev.spacy"
-        --paths.teacher "${vars.teacher}" --system.seed ${vars.seed}
+        --system.seed ${vars.seed}
     deps:
       - configs/student.cfg
+      - configs/recipes
       - corpus/${vars.dataset}-${vars.gold}-${vars.seed}/scored_gold.spacy
       - corpus/${vars.dataset}-${vars.gold}-${vars.seed}/silver.spacy
       - corpus/${vars.dataset}-${vars.gold}-${vars.seed}/gold_dev.spacy

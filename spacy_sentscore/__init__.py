@@ -6,10 +6,15 @@ from typing import Any
 from .errors import SentScoreError
 
 __version__ = "0.1.0"
-__all__ = ["ReadOptions", "SentScoreError", "fit", "score"]
+__all__ = ["ReadOptions", "SentScoreError", "fit", "review", "score"]
 
 # Imported on first use: this module loads with every pipeline, and on machines without spaCy.
-_LAZY = {"fit": ".workflow.fit", "score": ".workflow.score", "ReadOptions": ".corpus.reading"}
+_LAZY = {
+    "fit": ".workflow.fit",
+    "review": ".workflow.review",
+    "score": ".workflow.score",
+    "ReadOptions": ".corpus.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -22,13 +22,18 @@ def test_the_steps_run_one_by_one_under_spacy_train(tmp_path, monkeypatch, data,
     monkeypatch.chdir(tmp_path)
     (tmp_path / "gold.conll").write_text("soup\tB-dish\nin\tO\noslo\tB-city\n")
     shared = ["--paths.dev", "gold.conll", "--paths.teacher", tiny_flan]
+    succeed("sentscore", "config", "teacher", "new/teacher.cfg", "--recipe", "quick")
     succeed("sentscore", "convert", "gold.conll", "new/gold.spacy")
-    succeed("train", CONFIGS / "teacher.cfg", "-o", "t", "--paths.train", "new/gold.spacy", *shared)
+    succeed("train", "new/teacher.cfg", "-o", "t", "--paths.train", "new/gold.spacy", *shared)
     succeed("sentscore", "score", "t/model-last", "gold.conll", "--labelled", "--output", "g.spacy")
     succeed("sentscore", "score", "t/model-last", data / "raw.txt", "--output", "s.spacy")
     scored = ["--paths.train", "g.spacy", "--paths.silver", "s.spacy"]
     succeed("train", CONFIGS / "student.cfg", "-o", "s", *scored, *shared)
     assert spacy.load("s/model-last").pipe_labels["sentscore_tagger"] == ["city", "dish"]
+    card = spacy.load("s/model-last").meta["notes"]
+    assert f"distilled from {tiny_flan.name}" in card
+    assert "| Labelled, for training | 1 | 3 |" in card
+    assert "by the teacher | 100 |" in card
     assert spacy.load("t/model-last").meta["requirements"][0].startswith("spacy-sentscore[train]")
 
 
@@ -51,6 +56,10 @@ def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
         (["convert", "gold.conll", "x" * 300 + ".spacy"], "Cannot write"),
         (["convert", "gold.conll", "."], "is a folder"),
         (["convert", "gold.conll", "out.spacy", "--format", "xml"], "--format"),
+        (["fit", "gold.conll", "--output", "out", "--recipe", "slow"], "no recipe 'slow'"),
+        (["review", "blank:en", "gold.conll", "--output", "out.jsonl"], "no sentscore_tagger"),
+        (["review", "blank:en", "gold.conll", "--output", "dev.conll"], "not a .jsonl file"),
+        (["evaluate", "blank:en", "gold.conll", "--report", "dev.conll"], "not a .html file"),
         (["score", "none", "gold.conll", "--output", "out.spacy"], "pipeline none"),
         (["evaluate", "blank:en", "gold.conll", "--gpu-id", "99"], "no GPU 99"),
     ],

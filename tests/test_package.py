@@ -66,6 +66,6 @@ def test_t5_small_learns(tmp_path):
     sentences = (ROOT / "examples/train.conll").read_text(encoding="utf-8").split("\n\n")[:10]
     train = tmp_path / "train.conll"
     train.write_text("\n\n".join(sentences), encoding="utf-8")
-    fit(train, tmp_path, dev=train, teacher_epochs=60, student_epochs=1)
+    fit(train, tmp_path, dev=train, recipe="quick", teacher_epochs=60, student_epochs=1)
     teacher = spacy.load(tmp_path / "teacher")
     assert evaluate(teacher, read_labelled(train, teacher).docs)["f1"] > 0.7

@@ -8,14 +8,17 @@ from typer import Argument, Option
 from wasabi import msg
 
 from ..corpus.reading import ReadOptions
-from ..errors import SentScoreError
+from ..corpus.tasks import TASK_FORMATS
+from ..errors import SentScoreError, require_train_extra
+from ..report.page import render_report
 from ..workflow.convert import convert, read_gold
-from ..workflow.evaluate import evaluate
 from ..workflow.files import check_output, write_atomically, write_json
 from ..workflow.fit import fit
 from ..workflow.pipelines import load_pipeline
 from ..workflow.recipes import DEFAULT, choose_models, make_config
+from ..workflow.review import RAW_LIMIT, review
 from ..workflow.score import PRECISION, score
+from ..workflow.trials import run_trial
 from .arguments import (
     Encoder,
     Format,
@@ -145,6 +148,7 @@ def evaluate_cli(
     pipeline: Annotated[str, Argument(help="Any pipeline that sets doc.ents")],
     file: Annotated[Path, Argument(help="A labelled file")],
     output: Annotated[Path | None, Option(help="A JSON file for the scores")] = None,
+    report: Annotated[Path | None, Option(help="An HTML file for a full report")] = None,
     gpu_id: GpuId = -1,
     format: Format = None,
     tag_column: TagColumn = None,
@@ -154,10 +158,14 @@ def evaluate_cli(
 ) -> None:
     """Score a pipeline on a labelled file."""
     options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
+    require_train_extra("Evaluation", "seqeval", *["matplotlib"] * bool(report))
     if output:
         check_output(output, ".json", file)
+    if report:
+        check_output(report, ".html", file)
     nlp = load_pipeline(pipeline, gpu_id)
-    scores = evaluate(nlp, read_gold(file, nlp, options))
+    trial = run_trial(nlp, read_gold(file, nlp, options), file.name)
+    scores = trial.scores
     rows = [
         [
             label,
@@ -170,3 +178,31 @@ def evaluate_cli(
     msg.text(f"Texts with no error: {100 * scores['perfect']:.1f}% of {scores['texts']:,}")
     if output:
         write_json(output, scores)
+    if report:
+        write_atomically(report, render_report([trial]).encode())
+
+
+@app.command("review")
+@without_traceback
+def review_cli(
+    pipeline: Annotated[str, Argument(help="A trained student or teacher")],
+    file: Annotated[Path, Argument(help="Raw text, or a labelled file")],
+    output: Annotated[Path, Option(help="The .jsonl file to write, or .json for Label Studio")],
+    limit: Annotated[
+        int | None, Option(help=f"The most texts to write: by default {RAW_LIMIT}, or all labelled")
+    ] = None,
+    output_format: Annotated[str, Option(help=" or ".join(TASK_FORMATS))] = "jsonl",
+    gpu_id: GpuId = -1,
+    format: Format = None,
+    tag_column: TagColumn = None,
+    offsets: Offsets = None,
+    tag_names: TagNames = None,
+    text_key: TextKey = None,
+) -> None:
+    """List the raw texts most worth labelling, or the labels most likely to be wrong."""
+    options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
+    nlp = load_pipeline(pipeline, gpu_id)
+    n_texts = review(
+        nlp, file, output, limit=limit, output_format=output_format, read_options=options
+    )
+    msg.good(f"Wrote {n_texts:,} texts to {output}, most useful first.")

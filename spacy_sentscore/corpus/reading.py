@@ -30,7 +30,7 @@ from .options import ReadOptions
 from .recognition import find_layout, recognise
 from .records import Record
 
-__all__ = ["FORMATS", "Labelled", "ReadOptions", "read_labelled", "read_raw", "recognise"]
+__all__ = ["FORMATS", "Labelled", "ReadOptions", "is_labelled", "read_labelled", "read_raw"]
 
 FORMATS: dict[str, Callable[[Path, ReadOptions, list[str]], Iterator[Record]]] = {
     "conll": conll.read,
@@ -100,6 +100,14 @@ def read_raw(path: Path, nlp: Language) -> Iterator[Doc]:
             '(.txt), JSON Lines with "text", or a DocBin, such as `convert` writes.'
         )
     return (tokenise(record, nlp) for record in records if record.text.strip())
+
+
+def is_labelled(path: Path, options: ReadOptions) -> bool:
+    """Whether a file that could be either is labelled data, and not raw text."""
+    name = options.format or recognise(path, options)
+    if name == "docbin":
+        return any(record.entities for record in docbin.read_all(path))
+    return name is not None or options != DEFAULT_OPTIONS
 
 
 def _format_name(path: Path, options: ReadOptions) -> str:

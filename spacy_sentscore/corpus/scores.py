@@ -22,12 +22,16 @@ EMPTY_MAP = b"\x80"
 class Scores:
     labels: tuple[str, ...]
     values: Floats  # (tokens, tags), in the order O, I, labels
+    teacher: str = ""  # the names of its pretrained models
+    labelled: bool = False  # the Doc's entities are gold, not the teacher's
 
 
 def set_scores(doc: Doc, scores: Scores) -> None:
     doc.user_data[KEY] = {
         "version": VERSION,
         "labels": scores.labels,
+        "teacher": scores.teacher,
+        "labelled": scores.labelled,
         "scores": scores.values.astype("<f4").tobytes(),
     }
 
@@ -44,7 +48,7 @@ def get_scores(doc: Doc) -> Scores | None:
     values = np.frombuffer(stored["scores"], dtype="<f4").reshape(-1, FIRST_LABEL + len(labels))
     if len(values) != len(doc):
         raise SentScoreError("A text was tokenised anew after it was scored. Score it again.")
-    return Scores(labels, values)
+    return Scores(labels, values, stored["teacher"], stored["labelled"])
 
 
 def to_docbin(docs: Iterable[Doc]) -> DocBin:

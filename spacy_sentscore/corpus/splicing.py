@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,7 @@ from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SPACY
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from .scores import Scores, get_scores, set_scores
+from .scores import get_scores, set_scores
 from .words import SENTENCE_ENDS
 
 
@@ -29,7 +30,7 @@ def splice(slices: Sequence[Span]) -> Doc:
     scored = [(scores, s) for s in slices if (scores := get_scores(s.doc))]
     if len(scored) == len(slices):
         values = np.concatenate([scores.values[s.start : s.end] for scores, s in scored])
-        set_scores(doc, Scores(scored[0][0].labels, values))
+        set_scores(doc, replace(scored[0][0], values=values))
     return doc
 
 

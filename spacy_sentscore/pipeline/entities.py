@@ -21,14 +21,14 @@ if not Span.has_extension(EXTENSION):
 IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = 1, 2, 3
 
 
-# Start, end, label and confidence. A plain tuple, since thousands are made a second.
+# Start, end, label and evidence or confidence. A plain tuple, since thousands are made a second.
 Entity = tuple[int, int, str, float]
 
 
 def find_entities(
     words: Words, tags: Ints, scores: Floats, labels: Sequence[str]
 ) -> list[list[Entity]]:
-    """The entities of each Doc of a batch, from the tags and scores of all its words."""
+    """Each Doc's entities and their evidence, from the tags and scores of a batch's words."""
     tokens = words.tokens.tolist()
     found: list[list[Entity]] = [[] for _ in words.token_bounds[1:]]
     for spans, doc in zip(rate_spans(scores, tags, words.bounds), words.owners, strict=True):
@@ -54,6 +54,33 @@ def write_entities(doc: Doc, entities: list[Entity]) -> None:
             doc.user_data[key] = confidence
     iob = [code or IOB_OUTSIDE for code in iob]
     doc.from_array([ENT_IOB, ENT_TYPE], np.array([iob, types], dtype=np.uint64).T)
+
+
+def judged_entities(reference: Doc, doc: Doc) -> dict[Span, float | None]:
+    """The entities of `doc` on the tokens of `reference`, where that is annotated."""
+    judged = {}
+    for ent in doc.ents:
+        span = reference.char_span(
+            ent.start_char, ent.end_char, ent.label_, alignment_mode="expand"
+        )
+        if span and all(token.ent_iob for token in span):
+            judged[span] = ent._.get(EXTENSION)
+    return judged
+
+
+def spans_of(doc: Doc, tags: Ints, labels: Sequence[str]) -> list[Span]:
+    spans = find_spans(tags.tolist())
+    return [Span(doc, start, end, labels[tags[start] - FIRST_LABEL]) for start, end in spans]
+
+
+def token_tags(doc: Doc, labels: Sequence[str]) -> Ints:
+    """The tags of a labelled Doc's tokens. An entity whose label is not in `labels` has none."""
+    tags = np.where(doc.to_array(ENT_IOB), OUTSIDE, MISSING)
+    for ent in doc.ents:
+        tags[ent.start : ent.end] = INSIDE if ent.label_ in labels else MISSING
+        if ent.label_ in labels:
+            tags[ent.start] = FIRST_LABEL + labels.index(ent.label_)
+    return tags
 
 
 def gold_tags(examples: Sequence[Example], words: Words, labels: Sequence[str]) -> Ints:

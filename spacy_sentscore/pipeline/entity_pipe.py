@@ -1,9 +1,11 @@
-"""What the teacher's and the student's components share: labels, entities and versioning."""
+"""What the teacher's and the student's components share: labels, confidences and versioning."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import srsly
 from spacy import util
 from spacy.language import Language
@@ -14,6 +16,8 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..errors import SentScoreError
+from ..tagging.calibration import Calibration
+from ..tagging.sbio import Analysis
 from .entities import Entity, write_entities
 from .requirement import add_requirement
 
@@ -25,15 +29,24 @@ FACTORY_META: dict[str, Any] = {
 
 
 class EntityPipe(TrainablePipe):
+    role: str
+    # What calibration starts from, and what a component has until it is calibrated.
+    usual_calibration: Calibration
     # The extra of this package that a pipeline with the component needs.
     extra: str | None = None
 
-    def __init__(self, vocab: Vocab, model: Model, name: str, scorer: Callable | None) -> None:
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, threshold: float, scorer: Callable | None
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise SentScoreError(f"threshold must be from 0 to 1, not {threshold}.")
+        self.threshold = threshold
         self.vocab = vocab
         self.model = model
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {"version": FORMAT_VERSION, "labels": [], "marks": []}
+        self.cfg["calibration"] = asdict(self.usual_calibration)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -52,9 +65,45 @@ class EntityPipe(TrainablePipe):
         self.cfg["labels"].append(label)
         return 1
 
+    def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
+        calibration = Calibration(**self.cfg["calibration"])
+        return [
+            [
+                (start, end, label, confidence)
+                for start, end, label, evidence in own
+                if (confidence := calibration(evidence)) >= self.threshold
+            ]
+            for own in self._find_entities(list(docs))
+        ]
+
+    def calibrate(self, examples: Sequence[Example]) -> None:
+        """Fit the confidences to labelled texts that the model was not trained on.
+
+        Their predicted side has the reference's tokens, and has been through earlier components.
+        """
+        judged = []
+        for example, own in zip(
+            examples, self._find_entities([e.x for e in examples]), strict=True
+        ):
+            true = {(ent.start, ent.end, ent.label_) for ent in example.y.ents}
+            judged += [
+                (evidence, (start, end, label) in true)
+                for start, end, label, evidence in own
+                if all(token.ent_iob for token in example.y[start:end])
+            ]
+        evidence, right = np.array(judged, np.float32).reshape(-1, 2).T
+        self.cfg["calibration"] = asdict(self.usual_calibration.fit(evidence, right))
+
     def set_annotations(self, docs: Iterable[Doc], entities: Iterable[list[Entity]]) -> None:
         for doc, own in zip(docs, entities, strict=True):
             write_entities(doc, own)
+
+    def analyse(self, docs: Sequence[Doc]) -> list[list[Analysis]]:
+        raise NotImplementedError
+
+    def _find_entities(self, docs: list[Doc]) -> list[list[Entity]]:
+        """With their evidence in place of a confidence."""
+        raise NotImplementedError
 
     def _is_initialized(self) -> bool:
         raise NotImplementedError

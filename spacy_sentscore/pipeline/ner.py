@@ -1,8 +1,8 @@
-"""`sentscore_ner`: the T5 teacher as a spaCy component."""
+"""`sentscore_ner`: the teacher as a spaCy component."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise, starmap
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
@@ -14,8 +14,10 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from ..corpus.words import Words, add_marks, find_words
-from ..tagging.sbio import INSIDE, OUTSIDE, Analysis, cut
-from ..tagging.windows import join_windows, split_windows
+from ..tagging.calibration import Calibration
+from ..tagging.sbio import Analysis, cut
+from ..tagging.windows import split_windows
+from .analyses import by_doc
 from .defaults import default_components
 from .entities import Entity, find_entities, gold_tags
 from .entity_pipe import FACTORY_META, EntityPipe
@@ -26,8 +28,6 @@ from .teacher_model import TeacherShim
 MIN_WINDOW = 16
 # Unless this share of the training texts has a capital, the teacher reads all text in lower case.
 MIN_CASED = 0.1
-# The score of the tags that a token which is not read cannot have.
-RULED_OUT = -50.0
 
 
 def _default_config() -> dict[str, Any]:
@@ -47,6 +47,7 @@ def make_ner(
     window: int,
     batch_pieces: int,
     precision: str,
+    threshold: float,
     scorer: Callable | None,
 ) -> "SentScoreNER":
     return SentScoreNER(
@@ -58,19 +59,29 @@ def make_ner(
         window=window,
         batch_pieces=batch_pieces,
         precision=precision,
+        threshold=threshold,
         scorer=scorer,
     )
 
 
 class SentScoreNER(EntityPipe):
+    role = "teacher"
     extra = "train"
+    usual_calibration = Calibration(slope=0.4, centre=3.0)
 
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, *, scorer: Callable | None, **decoding: Any
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        threshold: float,
+        scorer: Callable | None,
+        **decoding: Any,
     ) -> None:
         from ..teacher.teacher import Decoding
 
-        super().__init__(vocab, model, name, scorer)
+        super().__init__(vocab, model, name, threshold, scorer)
         self.decoding = Decoding(**decoding)
         self.cfg.update(cased=False, longest=0)
 
@@ -106,7 +117,7 @@ class SentScoreNER(EntityPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """`drop` is not used: T5 keeps the dropout rate that it was pretrained with."""
+        """`drop` is not used: each model keeps the dropout rate that it was pretrained with."""
         self._require_initialized()
         examples = list(examples)
         validate_examples(examples, "SentScoreNER.update")
@@ -128,8 +139,8 @@ class SentScoreNER(EntityPipe):
                 self.finish_update(sgd)
         return losses
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
-        words, analyses = self._analyse_words(list(docs), None, None)
+    def _find_entities(self, docs: list[Doc]) -> list[list[Entity]]:
+        words, analyses = self._analyse_words(docs, None, None)
         if not analyses:
             return []
         tags = np.concatenate([best.tags for best, *_ in analyses])
@@ -145,14 +156,7 @@ class SentScoreNER(EntityPipe):
     ) -> list[list[Analysis]]:
         """Up to `beam_width` analyses of each Doc, best first, with one row per token."""
         words, analyses = self._analyse_words(docs, precision, on_progress)
-        runs = zip(words.owners, starmap(range, pairwise(words.bounds)), analyses, strict=True)
-        results = []
-        for owner, own in groupby(runs, key=lambda run: run[0]):
-            _, ranges, parts = zip(*own, strict=True)
-            tokens = words.tokens[ranges[0].start : ranges[-1].stop] - words.token_bounds[owner]
-            joined = join_windows(ranges, parts, self.decoding.beam_width)
-            results.append([_spread(analysis, tokens, len(docs[owner])) for analysis in joined])
-        return results
+        return by_doc(words, analyses, self.decoding.beam_width)
 
     def _analyse_words(
         self, docs: Sequence[Doc], precision: str | None, on_progress: Callable | None
@@ -184,13 +188,3 @@ class SentScoreNER(EntityPipe):
     def _model_from_disk(self, path: Path) -> None:
         if self.labels:
             self.shim.from_disk(path)
-
-
-def _spread(analysis: Analysis, tokens: np.ndarray, n_tokens: int) -> Analysis:
-    """From words to tokens. A token that was not read is `I` within a span, and otherwise `O`."""
-    next_tags = np.append(analysis.tags, OUTSIDE)[tokens.searchsorted(np.arange(n_tokens))]
-    tags = np.where(next_tags == INSIDE, INSIDE, OUTSIDE)
-    scores = np.full((n_tokens, analysis.scores.shape[1]), RULED_OUT, dtype=np.float32)
-    scores[np.arange(n_tokens), tags] = 0.0
-    tags[tokens], scores[tokens] = analysis.tags, analysis.scores
-    return Analysis(tags, scores)

@@ -41,13 +41,16 @@ def make_scored_corpus(
     # Initializing a pipeline asks for the examples half a dozen times.
     @lru_cache(maxsize=1)
     def read(nlp: Language) -> list[Example]:
-        docs = read_scored(_required(gold), nlp.vocab) * gold_repeats
+        docs = read_scored(_required(gold), nlp.vocab)
+        # Each repeat has a predicted side of its own, but the same reference.
+        examples = [make_example(e.y) for e in _examples(docs, max_length) * gold_repeats]
         if silver is not None:
             for path in sorted(Path(silver).glob("*.spacy")) or [Path(silver)]:
-                docs += read_scored(path, nlp.vocab)
+                examples += _examples(read_scored(path, nlp.vocab), max_length)
+        docs = [example.reference for example in examples]
         if len({scores.labels for scores in map(get_scores, docs) if scores}) > 1:
             raise SentScoreError(f"{gold} and {silver} were scored by teachers with other labels.")
-        return _examples(docs, max_length)
+        return examples
 
     return read
 

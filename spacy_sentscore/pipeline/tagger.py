@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,11 @@ from thinc.api import Model
 from ..corpus.scores import get_scores
 from ..corpus.words import Words, add_marks, find_words
 from ..errors import SentScoreError
-from ..student.loss import DistillationLoss, Targets
-from ..tagging.decoding import best_legal_path
-from ..tagging.sbio import FIRST_LABEL, INSIDE, OUTSIDE, Floats
+from ..student.loss import DistillationLoss, SquaredErrorLoss, Targets
+from ..tagging.calibration import Calibration
+from ..tagging.decoding import best_legal_path, log_softmax
+from ..tagging.sbio import FIRST_LABEL, INSIDE, OUTSIDE, Analysis, Floats, Ints
+from .analyses import by_doc
 from .defaults import default_components
 from .entities import Entity, find_entities, gold_tags, has_same_tokens
 from .entity_pipe import FACTORY_META, EntityPipe
@@ -27,6 +29,11 @@ from .entity_pipe import FACTORY_META, EntityPipe
 @registry.losses("spacy-sentscore.DistillationLoss.v1")
 def make_distillation_loss(kl_weight: float, temperature: float) -> DistillationLoss:
     return DistillationLoss(kl_weight, temperature)
+
+
+@registry.losses("spacy-sentscore.SquaredErrorLoss.v1")
+def make_squared_error_loss(weight: float, temperature: float) -> SquaredErrorLoss:
+    return SquaredErrorLoss(weight, temperature)
 
 
 def _default_config() -> dict[str, Any]:
@@ -39,16 +46,31 @@ def _default_config() -> dict[str, Any]:
 
 @Language.factory("sentscore_tagger", default_config=_default_config(), **FACTORY_META)
 def make_tagger(
-    nlp: Language, name: str, model: Model, loss: Callable, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    loss: Callable,
+    threshold: float,
+    scorer: Callable | None,
 ) -> "SentScoreTagger":
-    return SentScoreTagger(nlp.vocab, model, name, loss=loss, scorer=scorer)
+    return SentScoreTagger(nlp.vocab, model, name, loss=loss, threshold=threshold, scorer=scorer)
 
 
 class SentScoreTagger(EntityPipe):
+    role = "student"
+    usual_calibration = Calibration(slope=1.5, centre=1.0)
+
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, *, loss: Callable, scorer: Callable | None
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        loss: Callable,
+        threshold: float,
+        scorer: Callable | None,
     ) -> None:
-        super().__init__(vocab, model, name, scorer)
+        super().__init__(vocab, model, name, threshold, scorer)
         self.loss = loss
 
     def initialize(
@@ -62,14 +84,25 @@ class SentScoreTagger(EntityPipe):
         docs = [example.predicted for example in islice(get_examples(), 10)]
         self.model.initialize(X=docs, Y=np.zeros((0, FIRST_LABEL + len(self.labels))))
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
+    def analyse(self, docs: Sequence[Doc]) -> list[list[Analysis]]:
+        """The one best analysis of each Doc, with a row per token. A listener needs Docs that
+        its upstream component has seen."""
+        words, tags, logits = self._tag(list(docs))
+        scores = log_softmax(logits)
+        runs = [[Analysis(tags[a:b], scores[a:b])] for a, b in pairwise(words.bounds)]
+        return by_doc(words, runs, keep=1)
+
+    def _find_entities(self, docs: list[Doc]) -> list[list[Entity]]:
+        return find_entities(*self._tag(docs), self.labels)
+
+    def _tag(self, docs: list[Doc]) -> tuple[Words, Ints, Floats]:
         self._require_initialized()
-        docs = list(docs)
         words = find_words(docs, self.cfg["marks"])
-        if not len(words.orths):
-            return [[] for _ in docs]
-        logits = self.model.predict(docs).take(words.tokens, axis=0)
-        return find_entities(words, best_legal_path(logits, words.bounds), logits, self.labels)
+        if len(words.orths):
+            logits = self.model.predict(docs).take(words.tokens, axis=0)
+        else:
+            logits = np.zeros((0, FIRST_LABEL + len(self.labels)), np.float32)
+        return words, best_legal_path(logits, words.bounds), logits
 
     def get_loss(self, examples: Iterable[Example], scores: Floats) -> tuple[float, Floats]:
         examples = list(examples)
@@ -82,7 +115,7 @@ class SentScoreTagger(EntityPipe):
             warnings.warn(
                 f"{self.name!r} is learning from tags alone: these examples have no teacher "
                 "scores. Read a score file with spacy-sentscore.ScoredCorpus.v1, or set the "
-                "loss's kl_weight to 0.",
+                "weight of the scores in the loss to 0.",
                 stacklevel=1,
             )
         d_scores = np.zeros_like(scores)

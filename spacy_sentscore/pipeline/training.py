@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from ..corpus.splicing import Mentions
 from .readers import make_example
+from .run_record import RUN_KEY
 
 
 @registry.batchers("spacy-sentscore.SwapMentions.v1")
@@ -46,34 +47,27 @@ def make_schedule(rate: float, warmup: float, total_steps: int | None) -> Iterab
     return islice(warmup_linear(rate, warmup_steps + 1, total_steps + 1), 1, None)
 
 
-@registry.callbacks("spacy-sentscore.CountSteps.v1")
-def make_step_counter(corpus: Callable, batch_size: int, epochs: int) -> Callable:
-    """Write the number of updates in `epochs` passes into the config of the learning rate.
-
-    It has to stand there as a plain number: `resume_training` reads that block by itself.
-    """
-
-    def count_steps(nlp: Language) -> Language:
-        n_examples = sum(1 for _ in corpus(nlp))
-        if epochs > 0 and "total_steps" in (schedule := _schedule_config(nlp)):
-            schedule["total_steps"] = epochs * -(-n_examples // batch_size)
-        # Initializing the saved pipeline again must not need this corpus.
-        nlp.config["initialize"]["after_init"] = None
-        return nlp
-
-    return count_steps
-
-
 @registry.loggers("spacy-sentscore.ProgressLogger.v1")
 def make_logger() -> Callable:
-    """One bar for the whole run, with the time remaining and the last dev F1."""
+    """One bar for the whole run, with the time remaining and the last dev F1.
+
+    Each evaluation is also recorded in the pipeline's meta, for the report's curves.
+    """
 
     def set_up(nlp: Language, stdout: IO = sys.stdout, stderr: IO = sys.stderr) -> tuple:
-        total = _schedule_config(nlp).get("total_steps")
+        total = schedule_config(nlp).get("total_steps")
         bar = tqdm(total=total, desc="Training", unit="step", file=stderr, mininterval=1)
+
+        history = nlp.meta.get(RUN_KEY, {}).get("history", [])
 
         def log_step(info: dict[str, Any] | None) -> None:
             if info is not None:
+                step = info["step"] + 1
+                # spaCy adds up the losses since the last evaluation.
+                loss = sum(info["losses"].values()) / (
+                    step - (history[-1]["step"] if history else 0)
+                )
+                history.append({"step": step, "loss": float(loss), "f1": float(info["score"])})
                 bar.set_postfix_str(f"dev F1 {100 * info['score']:.1f}", refresh=False)
             bar.update()
 
@@ -82,6 +76,6 @@ def make_logger() -> Callable:
     return set_up
 
 
-def _schedule_config(nlp: Language) -> dict[str, Any]:
+def schedule_config(nlp: Language) -> dict[str, Any]:
     learn_rate = nlp.config["training"]["optimizer"]["learn_rate"]
     return learn_rate if isinstance(learn_rate, dict) else {}

@@ -1,5 +1,6 @@
-"""The distillation loss of Farina et al. 2023."""
+"""Distillation losses: cross-entropy with the tag, plus a term for the teacher's scores."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,29 +19,53 @@ class Targets:
 
 
 @dataclass(frozen=True)
-class DistillationLoss:
-    """CE(y, q) + kl_weight * KL(p ‖ q), where p = softmax(teacher's scores / temperature)."""
-
-    kl_weight: float
+class Loss(ABC):
+    weight: float
     temperature: float
 
     def __post_init__(self) -> None:
-        if self.kl_weight < 0 or self.temperature <= 0:
-            raise SentScoreError("kl_weight must be 0 or more, and temperature above 0.")
+        if self.weight < 0 or self.temperature <= 0:
+            raise SentScoreError(
+                "The loss's weight must be 0 or more, and its temperature above 0."
+            )
 
     @property
     def needs_scores(self) -> bool:
-        return self.kl_weight > 0
+        return self.weight > 0
 
     def __call__(self, logits: Floats, targets: Targets) -> tuple[float, Floats]:
         """The mean loss over the tagged words, and its gradient with respect to `logits`."""
         tagged = (targets.tags != MISSING)[:, None]
         y = targets.tags[:, None] == np.arange(logits.shape[1])
         log_q = log_softmax(logits)
-        log_p = log_softmax(targets.scores / self.temperature)
-        q, p = np.exp(log_q), np.exp(log_p)
-        weight = self.kl_weight * (tagged & targets.has_scores[:, None])
+        terms, d_terms = self._compare(log_q, targets.scores / self.temperature)
+        weight = self.weight * (tagged & targets.has_scores[:, None])
         n_words = max(int(tagged.sum()), 1)
-        loss = -(y * log_q).sum() + (weight * p * (log_p - log_q)).sum()
-        gradient = tagged * q - y + weight * (q - p)
+        loss = -(y * log_q).sum() + (weight * terms).sum()
+        gradient = tagged * np.exp(log_q) - y + weight * d_terms
         return float(loss) / n_words, (gradient / n_words).astype(np.float32)
+
+    @abstractmethod
+    def _compare(self, log_q: Floats, tempered: Floats) -> tuple[Floats, Floats]:
+        """Terms that add up to each word's distance, and its gradient for the logits."""
+
+
+class DistillationLoss(Loss):
+    """CE(y, q) + weight * KL(p ‖ q), where p = softmax(scores / temperature) (Farina et al.)."""
+
+    def _compare(self, log_q: Floats, tempered: Floats) -> tuple[Floats, Floats]:
+        log_p = log_softmax(tempered)
+        p = np.exp(log_p)
+        return p * (log_p - log_q), np.exp(log_q) - p
+
+
+class SquaredErrorLoss(Loss):
+    """CE(y, q) + weight * the mean squared error between logits and scores / temperature.
+
+    Both are centred on each word, since a shift of all its scores means nothing.
+    """
+
+    def _compare(self, log_q: Floats, tempered: Floats) -> tuple[Floats, Floats]:
+        errors, n_tags = log_q - tempered, log_q.shape[1]
+        errors -= errors.mean(axis=1, keepdims=True)
+        return errors**2 / n_tags, 2 * errors / n_tags

@@ -1,16 +1,15 @@
-"""From tag scores to the best legal path, and to a confidence for each span.
+"""From tag scores to the best legal path, and to the evidence for each span.
 
 The words of all sentences stand in one array; `bounds` holds where each starts, and then the end.
 """
 
 from itertools import pairwise
-from math import exp
 
 import numpy as np
 
 from .sbio import FIRST_LABEL, INSIDE, OUTSIDE, Floats, Ints, find_spans
 
-# Start, end, first tag and confidence.
+# Start, end, first tag and evidence.
 RatedSpan = tuple[int, int, int, float]
 
 
@@ -52,20 +51,27 @@ def _viterbi(scores: Floats) -> list[int]:
     return path[::-1]
 
 
+def find_leads(scores: Floats, tags: Ints) -> Floats:
+    """How far each word's tag is ahead of the best of its other tags."""
+    others, chosen = scores.copy(), (np.arange(len(tags)), tags)
+    others[chosen] = -np.inf
+    return scores[chosen] - others.max(axis=1)
+
+
 def rate_spans(scores: Floats, tags: Ints, bounds: list[int]) -> list[list[RatedSpan]]:
-    """Each sentence's spans, with the probability of their tags and of their ending there.
+    """Each sentence's spans, with the least lead that would have to go for the span to change.
 
     This loops over lists: on one short sentence, numpy's overhead would outweigh the model.
     """
-    log_probs = log_softmax(scores)
-    chosen = log_probs[np.arange(len(tags)), tags].tolist()
-    inside, listed = log_probs[:, INSIDE].tolist(), tags.tolist()
+    leads, listed = find_leads(scores, tags).tolist(), tags.tolist()
     rated = []
     for first, stop in pairwise(bounds):
         spans = []
         for start, end in find_spans(listed[first:stop]):
             start, end = first + start, first + end
-            ending = 1 - exp(inside[end]) if end < stop else 1
-            spans.append((start, end, listed[start], exp(sum(chosen[start:end])) * ending))
+            evidence = min(leads[start:end])
+            if end < stop:
+                evidence = min(evidence, scores.item(end, listed[end]) - scores.item(end, INSIDE))
+            spans.append((start, end, listed[start], evidence))
         rated.append(spans)
     return rated

@@ -41,6 +41,14 @@ def find_spans(tags: list[int]) -> list[list[int]]:
     return spans
 
 
+def spread_labels(tags: Ints) -> Ints:
+    """Each word's tag, with its span's label in place of `I`."""
+    labels = np.where(tags == INSIDE, MISSING, tags)
+    for start, end in find_spans(tags.tolist()):
+        labels[start:end] = tags[start]
+    return labels
+
+
 def cut(tags: Ints, start: int, end: int) -> Ints:
     """A legal slice: a span that began before `start` is opened again with its label."""
     part = tags[start:end].copy()

@@ -16,7 +16,7 @@ from torch.nn.functional import logsigmoid
 from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedTokenizerBase
 
-from ..tagging.sbio import FIRST_LABEL, INSIDE, MISSING, OUTSIDE, Floats, Ints, find_spans
+from ..tagging.sbio import FIRST_LABEL, INSIDE, MISSING, OUTSIDE, Floats, Ints, spread_labels
 from .batches import run_in_batches
 from .linears import lay_out, replace_modules, scoring_kernel
 from .loading import load_encoder, save
@@ -92,7 +92,7 @@ class Encoder:
         )
         offsets = accumulate(map(len, texts), initial=0)
         words = np.concatenate([np.add(e[1], at) for e, at in zip(encoded, offsets, strict=False)])
-        flat, wanted = np.concatenate(tags), np.concatenate([_labels_of_words(t) for t in tags])
+        flat, wanted = np.concatenate(tags), np.concatenate([spread_labels(t) for t in tags])
         tagged = np.flatnonzero(wanted != MISSING)
         labels, continues = _factors(logits[words[tagged]])
         sign = torch.tensor(np.where(flat[tagged] == INSIDE, 1.0, -1.0)).to(continues)
@@ -112,11 +112,3 @@ def _factors(logits: Tensor) -> tuple[Tensor, Tensor]:
     labels = logits.clone()
     labels[..., INSIDE] = -torch.inf
     return labels.log_softmax(dim=-1), logits[..., INSIDE]
-
-
-def _labels_of_words(tags: Ints) -> Ints:
-    """Each word's tag, with its span's label in place of `I`."""
-    labels = np.where(tags == INSIDE, MISSING, tags)
-    for start, end in find_spans(tags.tolist()):
-        labels[start:end] = tags[start]
-    return labels

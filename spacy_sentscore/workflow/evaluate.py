@@ -9,23 +9,33 @@ from tqdm import tqdm
 
 from ..corpus.splicing import bare_copy
 from ..errors import require_train_extra
+from ..pipeline.entities import judged_entities
 
 # Small enough for the progress bar to move while a teacher works.
 BATCH_SIZE = 256
 
 
 def evaluate(nlp: Language, gold: Sequence[Doc], title: str = "Evaluating") -> dict[str, Any]:
-    """Micro precision, recall and F1 on exact spans, and the share of texts with no error."""
     require_train_extra("Evaluation", "seqeval")
+    return compare(gold, predict(nlp, gold, title))
+
+
+def predict(nlp: Language, gold: Sequence[Doc], title: str) -> list[Doc]:
+    """Run `nlp` on the tokens of `gold`."""
+    predicted = nlp.pipe((bare_copy(doc, nlp.vocab) for doc in gold), batch_size=BATCH_SIZE)
+    return list(tqdm(predicted, title, len(gold), unit="text"))
+
+
+def compare(gold: Sequence[Doc], predicted: Sequence[Doc]) -> dict[str, Any]:
+    """Micro precision, recall and F1 on exact spans, and the share of texts with no error."""
     from seqeval.metrics import classification_report
 
-    predicted = nlp.pipe((bare_copy(doc, nlp.vocab) for doc in gold), batch_size=BATCH_SIZE)
     # seqeval takes labels apart at hyphens, so it is given numbers.
     numbers: dict[str, int] = {}
     true, found = [], []
-    for reference, doc in zip(gold, tqdm(predicted, title, len(gold), unit="text"), strict=True):
-        true.append(_iob2(reference, reference.ents, numbers))
-        found.append(_iob2(reference, doc.ents, numbers))
+    for reference, doc in zip(gold, predicted, strict=True):
+        true.append(_iob2(len(reference), reference.ents, numbers))
+        found.append(_iob2(len(reference), judged_entities(reference, doc), numbers))
     report = (
         classification_report(true, found, output_dict=True, zero_division=0) if numbers else {}
     )
@@ -37,14 +47,11 @@ def evaluate(nlp: Language, gold: Sequence[Doc], title: str = "Evaluating") -> d
     }
 
 
-def _iob2(reference: Doc, entities: Iterable[Span], numbers: dict[str, int]) -> list[str]:
-    """Tags on the reference's tokens. Nothing counts where its annotation is missing."""
-    tags = ["O"] * len(reference)
-    for ent in entities:
-        span = reference.char_span(ent.start_char, ent.end_char, alignment_mode="expand")
-        if span and all(token.ent_iob for token in span):
-            number = numbers.setdefault(ent.label_, len(numbers))
-            tags[span.start : span.end] = [f"B-{number}"] + [f"I-{number}"] * (len(span) - 1)
+def _iob2(n_tokens: int, entities: Iterable[Span], numbers: dict[str, int]) -> list[str]:
+    tags = ["O"] * n_tokens
+    for span in entities:
+        number = numbers.setdefault(span.label_, len(numbers))
+        tags[span.start : span.end] = [f"B-{number}"] + [f"I-{number}"] * (len(span) - 1)
     return tags
 
 

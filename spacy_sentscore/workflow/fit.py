@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -13,21 +13,33 @@ from thinc.api import Config
 from wasabi import msg
 
 from .. import __version__
-from ..corpus.reading import ReadOptions
+from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.scores import to_docbin
 from ..errors import SentScoreError, require_train_extra
-from ..report.page import render_report
+from ..pipeline.run_record import write_card
+from ..report.page import Trial, render_report
 from . import pipelines
-from .evaluate import evaluate
 from .files import digest, docs_digest, file_digests, write_atomically, write_json
 from .inputs import Inputs, describe, read_inputs
 from .output_folder import WORK, OutputFolder, open_output_folder
-from .recipes import DEFAULT, choose_models, make_config
+from .recipes import DEFAULT, MODELS, choose_models, make_config
+from .review import choose_texts
 from .score import score
 from .teacher_checks import warn_if_not_learned, warn_if_not_spelled
+from .trials import measure_loyalty, run_trial, suggestion
 
 GOLD, SILVER = f"{WORK}/scored_gold.spacy", f"{WORK}/silver.spacy"
-OUTPUTS = ("teacher", GOLD, SILVER, "student", "metrics.json", "report.html")
+OUTPUTS = (
+    "teacher",
+    GOLD,
+    SILVER,
+    "student",
+    "metrics.json",
+    "report.html",
+    "teacher/README.md",
+    "student/README.md",
+)
+TO_LABEL = 10
 
 
 def fit(
@@ -52,7 +64,7 @@ def fit(
     Leaves `teacher/`, `student/`, `metrics.json` and `report.html` in `output`. Steps that are
     finished there with the same inputs and settings are not done again.
     """
-    require_train_extra("fit", "torch", "transformers", "seqeval")
+    require_train_extra("fit", "torch", "transformers", "seqeval", "matplotlib")
     if any(epochs is not None and epochs < 1 for epochs in (teacher_epochs, student_epochs)):
         raise SentScoreError("The number of epochs must be 1 or more.")
     if not 0 <= seed < 2**32:
@@ -76,6 +88,8 @@ def fit(
         seed,
     )
     describe(inputs)
+    for config in configs.values():
+        pipelines.check_config(config)
     with open_output_folder(Path(output), OUTPUTS) as folder:
         return _Run(folder, inputs, configs, gpu_id).run()
 
@@ -92,21 +106,24 @@ class _Run:
         for name in ("train", "dev"):
             write_atomically(self._corpus(name), to_docbin(self.inputs.splits[name]).to_bytes())
         teacher = digest(__version__, self._settings("teacher"), texts["train"])
-        self._step("teacher", "Training the teacher", teacher, self._train_teacher)
+        self._model_step("teacher", teacher, texts["dev"], self._train_teacher)
         # By its weights, since training on a GPU twice does not give the same ones.
-        teacher = digest(self.folder.current("teacher"))
+        weights = file_digests(self.folder.path / "teacher/sentscore_ner/model")
+        teacher = digest(teacher, weights)
         warn_if_not_learned(self._teacher, self.inputs.splits["train"])
         self._step(GOLD, "Scoring the labelled text", teacher, self._score_gold)
         silver = digest(teacher, self.inputs.raw_digest)
         if self.inputs.raw:
             self._step(SILVER, "Scoring the raw text", silver, self._score_raw)
         student = digest(silver, self._settings("student"))
-        self._step("student", "Training the student", student, self._train_student)
+        self._model_step("student", student, texts["dev"], self._train_student)
         results = digest(student, texts)
         self._step("metrics.json", "Evaluating", results, self._evaluate)
         metrics = srsly.read_json(self.folder.path / "metrics.json")
-        page = render_report(metrics).encode()
-        self.folder.build("report.html", results, lambda path: path.write_bytes(page))
+        self._step("report.html", "Writing the report", results, self._write_report)
+        for model in MODELS:
+            write = partial(self._write_card, model, metrics)
+            self.folder.build(f"{model}/README.md", results, write)
         _print_scores(metrics)
         msg.good(f"The student is in {self.folder.path / 'student'}.")
         return self._student
@@ -118,6 +135,21 @@ class _Run:
             msg.good(f"{title} took {perf_counter() - start:.0f} s.")
         else:
             msg.good("Done before, with the same inputs and settings.")
+
+    def _model_step(self, model: str, key: str, dev: str, train: Callable[[Path], None]) -> None:
+        """Other dev texts need no new weights, unless they choose the checkpoint."""
+
+        def calibrate(path: Path) -> None:
+            nlp = pipelines.load_pipeline(self.folder.path / model, self.gpu_id)
+            nlp.config["paths"]["dev"] = str(self._corpus("dev"))
+            pipelines.finish_to_disk(nlp, path)
+
+        current, new = self.folder.current(model), f"{key} {dev}"
+        old = current["key"] if current else ""
+        if old != new and old.startswith(key) and not self.configs[model]["training"]["patience"]:
+            self._step(model, f"Calibrating the {model}", new, calibrate)
+        else:
+            self._step(model, f"Training the {model}", new, train)
 
     def _train_teacher(self, path: Path) -> None:
         nlp = pipelines.initialize(self._with_paths("teacher", self._corpus("train")), self.gpu_id)
@@ -138,14 +170,33 @@ class _Run:
         pipelines.train_to_disk(pipelines.initialize(config), path)
 
     def _evaluate(self, path: Path) -> None:
-        splits = {name: docs for name, docs in self.inputs.splits.items() if name != "train"}
-        metrics = {
-            model: {
-                name: evaluate(nlp, docs, f"{model} on {name}") for name, docs in splits.items()
-            }
-            for model, nlp in [("teacher", self._teacher), ("student", self._student)]
-        }
+        metrics: dict[str, dict] = {model: {} for model in MODELS}
+        for trial in reversed(self._trials):
+            metrics[trial.model][trial.split] = trial.scores
         write_json(path, metrics)
+
+    def _write_report(self, path: Path) -> None:
+        docs = self.inputs.splits[self._trials[0].split]
+        raw = read_raw(self.inputs.raw, self._student) if self.inputs.raw else ()
+        to_label = [suggestion(task.doc) for task in choose_texts(self._student, raw, TO_LABEL)]
+        loyalty = measure_loyalty(self._teacher, self._student, docs)
+        path.write_bytes(render_report(self._trials, loyalty, to_label).encode())
+
+    def _write_card(self, model: str, metrics: dict[str, Any], path: Path) -> None:
+        rows = {f"On {split}": scores for split, scores in metrics[model].items()}
+        if model == "student":
+            rows |= {f"Its teacher, on {split}": row for split, row in metrics["teacher"].items()}
+        path.write_bytes(write_card(getattr(self, f"_{model}"), rows).encode())
+
+    @cached_property
+    def _trials(self) -> list[Trial]:
+        """First the one that matters most: the student on test, if there is a test file."""
+        return [
+            run_trial(nlp, self.inputs.splits[split], split)
+            for split in ("test", "dev")
+            for nlp in (self._student, self._teacher)
+            if split in self.inputs.splits
+        ]
 
     @cached_property
     def _teacher(self) -> Language:

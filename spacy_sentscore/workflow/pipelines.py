@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,12 +10,19 @@ import spacy
 from catalogue import RegistryError
 from confection import ConfigValidationError
 from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.tokens import Doc
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Config
 
+from ..corpus.splicing import bare_copy
 from ..errors import SentScoreError, require_train_extra
+from ..pipeline.callbacks import run_up_to
+from ..pipeline.entity_pipe import EntityPipe
 from ..pipeline.ner import SentScoreNER
+from ..pipeline.run_record import find_pipes
+from ..tagging.sbio import Analysis
 
 
 def blank(lang: str) -> Language:
@@ -49,11 +57,31 @@ def find_teachers(nlp: Language) -> list[SentScoreNER]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SentScoreNER)]
 
 
-def initialize(config: Config, gpu_id: int = -1) -> Language:
+def find_tagger(nlp: Language) -> EntityPipe:
+    if not (pipes := find_pipes(nlp)):
+        raise SentScoreError("The pipeline has no sentscore_tagger or sentscore_ner component.")
+    return pipes[-1]
+
+
+def analyse(nlp: Language, docs: Iterable[Doc]) -> Iterator[tuple[Doc, Analysis]]:
+    """Each Doc with the best analysis of its tokens by the pipeline's last tagger."""
+    pipe = find_tagger(nlp)
+    for batch in spacy.util.minibatch(docs, nlp.batch_size):
+        copies = list(run_up_to(nlp, pipe, (bare_copy(doc, nlp.vocab) for doc in batch)))
+        yield from zip(batch, (best for best, *_ in pipe.analyse(copies)), strict=True)
+
+
+def check_config(config: Config) -> None:
+    """Build what a config describes, which downloads nothing, to find a wrong setting now."""
     try:
-        return _on_device(init_nlp(config), gpu_id)
+        filled = spacy.util.load_model_from_config(config, auto_fill=True).config.interpolate()
+        spacy.registry.resolve(filled["training"], schema=ConfigSchemaTraining)
     except (ConfigValidationError, RegistryError) as error:
         raise SentScoreError(f"A setting of the recipe is wrong. {str(error).strip()}") from error
+
+
+def initialize(config: Config, gpu_id: int = -1) -> Language:
+    return _on_device(init_nlp(config), gpu_id)
 
 
 def train_to_disk(nlp: Language, path: Path) -> None:
@@ -64,9 +92,13 @@ def train_to_disk(nlp: Language, path: Path) -> None:
             (Path(folder) / "model-best").rename(path)
         return
     train(nlp, stdout=io.StringIO(), stderr=sys.stderr)
-    # The loop leaves the scores of its last evaluation, which came before the last update.
-    del nlp.meta["performance"]
-    nlp.to_disk(path)
+    finish_to_disk(nlp, path)
+
+
+def finish_to_disk(nlp: Language, path: Path) -> None:
+    """Save as the training loop would, if it did not also save at every evaluation."""
+    finish = spacy.registry.resolve(nlp.config.interpolate()["training"])["before_to_disk"]
+    (finish(nlp) if finish else nlp).to_disk(path)
 
 
 def _on_device(nlp: Language, gpu_id: int) -> Language:

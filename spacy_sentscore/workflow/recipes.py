@@ -8,7 +8,7 @@ from confection import ConfigValidationError
 from spacy.util import dot_to_object, load_config
 from thinc.api import Config
 
-from ..corpus.lines import read_lines
+from ..corpus.lines import read_text
 from ..errors import SentScoreError
 from ..pipeline.defaults import CONFIGS
 
@@ -53,7 +53,7 @@ def _find(recipe: str | Path) -> Iterable[Path]:
 
 
 def _read(path: Path) -> Config:
-    text = "\n".join(line for _, line in read_lines(path))
+    text = read_text(path)
     try:
         recipe = Config().from_str(text, interpolate=False)
     except (ConfigValidationError, ValueError) as error:

@@ -7,15 +7,16 @@ from pathlib import Path
 from uuid import uuid4
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from tqdm import tqdm
 
 from ..corpus.merging import merge_docbins
 from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.scores import Scores, read_docbin, set_scores, to_docbin
 from ..errors import SentScoreError
+from ..pipeline.entities import spans_of
 from ..pipeline.ner import SentScoreNER
-from ..tagging.sbio import FIRST_LABEL, find_spans
+from ..pipeline.run_record import name_models
 from .convert import read_gold, with_progress
 from .files import (
     check_folder,
@@ -98,18 +99,13 @@ def _split_into_parts(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
 def _annotate(
     teacher: SentScoreNER, docs: list[Doc], labelled: bool, precision: str, bar: tqdm
 ) -> None:
-    n_words = sum(map(len, docs))
+    n_words, name = sum(map(len, docs)), name_models(teacher)
     end = bar.n + n_words
     analyses = teacher.analyse(
         docs, precision=precision, on_progress=lambda share: bar.update(int(share * n_words))
     )
     bar.update(end - bar.n)
     for doc, (best, *_) in zip(docs, analyses, strict=True):
-        set_scores(doc, Scores(teacher.labels, best.scores))
+        set_scores(doc, Scores(teacher.labels, best.scores, name, labelled))
         if not labelled:
-            doc.set_ents(
-                [
-                    Span(doc, start, stop, teacher.labels[best.tags[start] - FIRST_LABEL])
-                    for start, stop in find_spans(best.tags.tolist())
-                ]
-            )
+            doc.set_ents(spans_of(doc, best.tags, teacher.labels))

@@ -18,7 +18,8 @@ def warn_if_not_spelled(nlp: Language, docs: list[Doc]) -> None:
     if share > MAX_UNSPELLED:
         msg.warn(
             f"The teacher's vocabulary cannot spell {share:.0%} of the words in your text. "
-            "Use a multilingual teacher, such as --teacher google/mt5-small."
+            "Use a multilingual teacher, such as --teacher google/mt5-small "
+            "--encoder FacebookAI/xlm-roberta-base."
         )
 
 

@@ -16,7 +16,7 @@ def test_every_file_that_a_command_reads_is_among_its_deps(project):
     made = set()
     for command in load_commands(project).values():
         words = {word for line in command["script"] for word in shlex.split(line)}
-        read = {word for word in words if word in made or word.endswith((".cfg", ".py"))}
+        read = {word for word in words if word in made or word.endswith(".py")}
         assert read <= set(command["deps"])
         for dep in command["deps"]:
             assert dep in made or dep.startswith(("configs/", "scripts/"))
@@ -31,6 +31,7 @@ def test_every_file_that_a_command_reads_is_among_its_deps(project):
         ("gold", 300, "split"),
         ("seed", 7, "split"),
         ("teacher", "../my models/t5", "train-teacher"),
+        ("recipe", "quick,cnn", "train-teacher"),
         ("gpu_id", 0, "train-teacher"),
     ],
 )
@@ -39,8 +40,8 @@ def test_a_var_reaches_its_first_step_whole_and_no_earlier_one(
 ):
     before, after = load_commands(project), load_commands(project, **{variable: value})
     assert next(name for name in before if before[name] != after[name]) == first_step
-    words = shlex.split(after[first_step]["script"][0])
-    assert str(value) in [word.removeprefix("--data-dir=") for word in words]
+    words = shlex.split(" ".join(after[first_step]["script"]))
+    assert str(value) in [word.split("=")[-1] for word in words]
 
 
 def test_a_change_to_local_files_is_never_skipped(project, tmp_path):

@@ -53,7 +53,10 @@ def test_both_models_learn_and_are_reported(fitted):
             assert metrics[model][split]["f1"] > 0.8
             assert {"precision", "recall", "perfect"} < metrics[model][split].keys()
     page = (fitted / "report.html").read_text()
-    assert f"<td>{100 * metrics['student']['test']['f1']:.1f}</td>" in page
+    assert f"student scores {100 * metrics['student']['test']['f1']:.1f} F1 on test" in page
+    card = (fitted / "student/README.md").read_text()
+    assert f"{100 * metrics['student']['test']['f1']:.1f} |" in card
+    assert "**Labels:** city, dish" in card
 
 
 def test_the_same_seed_gives_the_same_models(first_run, tmp_path, fit_arguments):
@@ -72,6 +75,7 @@ def test_a_teacher_that_has_not_learned_is_reported_first(tmp_path, fit_argument
     [
         (lambda data: {}, []),
         (lambda data: {"test": data / "test.spacy"}, STEPS[4:]),
+        (lambda data: {"dev": data / "test.spacy"}, STEPS[4:]),
         (lambda data: {"student_epochs": 2}, STEPS[3:]),
         (lambda data: {"raw": None}, STEPS[3:]),
         (lambda data: {"raw": data / "dev.spacy"}, STEPS[2:]),

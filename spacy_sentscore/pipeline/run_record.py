@@ -1,0 +1,56 @@
+"""What a pipeline remembers of its training, in its meta, for the model card and the report."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..corpus.scores import get_scores
+from ..report.card import render_card
+from .entity_pipe import EntityPipe
+
+RUN_KEY = "sentscore"
+
+
+def find_pipes(nlp: Language) -> list[EntityPipe]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, EntityPipe)]
+
+
+def name_models(pipe: EntityPipe) -> str:
+    """A teacher's pretrained models, with no more of a path than the folder's name."""
+    names = filter(None, map(pipe.model.attrs.get, ("name", "encoder")))
+    return " with ".join(Path(name).name if Path(name).exists() else name for name in names)
+
+
+def describe_texts(docs: Iterable[Doc]) -> dict[str, Any]:
+    docs = list(docs)
+    # Whatever their order, tokens and spacing, so that a converted file is known again.
+    wording = "\n".join(sorted("".join(doc.text.split()) for doc in docs))
+    digest = hashlib.sha256(wording.encode()).hexdigest()[:16]
+    return {"texts": len(docs), "words": sum(map(len, docs)), "digest": digest}
+
+
+def start_record(nlp: Language, docs: Iterable[Doc]) -> None:
+    """`docs` is the training corpus, in which a Doc may stand many times."""
+    pipe = find_pipes(nlp)[-1]
+    teacher, gold, silver = name_models(pipe), [], []
+    for doc in {id(doc): doc for doc in docs}.values():
+        scores = get_scores(doc)
+        teacher = teacher or (scores.teacher if scores else "")
+        (silver if scores and not scores.labelled else gold).append(doc)
+    nlp.meta[RUN_KEY] = {
+        "model": pipe.role,
+        "teacher": teacher,
+        "gold": describe_texts(gold),
+        "silver": describe_texts(silver),
+        "history": [],
+    }
+
+
+def write_card(nlp: Language, scores: Mapping[str, Mapping[str, float]]) -> str:
+    """The model card, in Markdown, with a row for each of `scores`."""
+    run = {**nlp.meta[RUN_KEY], "requirement": nlp.meta["requirements"][-1]}
+    return render_card(find_pipes(nlp)[-1].labels, run, scores)

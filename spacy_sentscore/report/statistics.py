@@ -1,0 +1,129 @@
+"""What can be said about predicted spans, given the true ones."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..tagging.decoding import log_softmax
+from ..tagging.sbio import Analysis, Floats
+
+KINDS = ("missed", "spurious", "boundary", "label")
+RESAMPLES = 1000
+BINS = 10
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int  # in characters
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    true: list[Mention]
+    found: dict[Mention, float | None]  # with confidences, if the pipeline gives them
+
+
+@dataclass(frozen=True)
+class Match:
+    """A true mention and the found one that answers to it. One of them may be absent."""
+
+    text: str
+    true: Mention | None
+    found: Mention | None
+
+    @property
+    def kind(self) -> str | None:
+        """Which of `KINDS` of error this is. A wrong label counts before wrong boundaries."""
+        if self.true is None or self.found is None:
+            return "missed" if self.true else "spurious"
+        if self.true.label != self.found.label:
+            return "label"
+        return None if self.true == self.found else "boundary"
+
+
+def match(texts: Sequence[Text]) -> Iterator[Match]:
+    """Pair mentions one to one, those that overlap most first."""
+    for text in texts:
+        true, found = list(text.true), list(text.found)
+        pairs = [(t, f) for t in true for f in found if t.start < f.end and f.start < t.end]
+        for one, other in sorted(pairs, key=lambda pair: -_overlap(*pair)):
+            if one in true and other in found:
+                true.remove(one)
+                found.remove(other)
+                yield Match(text.text, one, other)
+        yield from (Match(text.text, one, None) for one in true)
+        yield from (Match(text.text, None, other) for other in found)
+
+
+def _overlap(one: Mention, other: Mention) -> float:
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return shared / (max(one.end, other.end) - min(one.start, other.start))
+
+
+def confusion(matches: Sequence[Match]) -> Counter[tuple[str | None, str | None]]:
+    """Counts by true and found label, where None is no mention."""
+    return Counter(
+        (m.true.label if m.true else None, m.found.label if m.found else None) for m in matches
+    )
+
+
+def f1_interval(texts: Sequence[Text]) -> tuple[float, float]:
+    """The middle 95% of F1 over resamples of the texts."""
+    right = np.array([len(text.found.keys() & text.true) for text in texts])
+    total = np.array([len(text.true) + len(text.found) for text in texts])
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(texts), size=len(texts)) for _ in range(RESAMPLES))
+    f1s = [2 * right[draw].sum() / max(total[draw].sum(), 1) for draw in draws]
+    low, high = np.percentile(f1s, [2.5, 97.5])
+    return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class Confidences:
+    values: Floats  # of each found mention
+    right: Floats  # 1 if it is right, and else 0
+    n_true: int
+
+    @classmethod
+    def of(cls, texts: Sequence[Text]) -> "Confidences | None":
+        pairs = [(value, m in text.true) for text in texts for m, value in text.found.items()]
+        if not pairs or any(value is None for value, _ in pairs):
+            return None
+        values, right = np.array(pairs, dtype=np.float32).T
+        return cls(values, right, sum(len(text.true) for text in texts))
+
+    def bins(self) -> list[tuple[float, float, int]]:
+        """The mean confidence, the share that is right and the size of each bin that has any."""
+        numbers = np.minimum(self.values * BINS, BINS - 1).astype(int)
+        members = (numbers == number for number in np.unique(numbers))
+        return [(self.values[m].mean(), self.right[m].mean(), m.sum()) for m in members]
+
+    def calibration_error(self) -> float:
+        gaps = (size * abs(said - seen) for said, seen, size in self.bins())
+        return float(sum(gaps) / len(self.values))
+
+    def at_threshold(self, threshold: float) -> tuple[float, float]:
+        """Precision, which is NaN if nothing is kept, and recall."""
+        kept = self.right[self.values >= threshold]
+        return float(kept.mean()) if len(kept) else np.nan, float(kept.sum() / max(self.n_true, 1))
+
+
+@dataclass(frozen=True)
+class Loyalty:
+    same_tags: float
+    similarity: float  # the mean over words of 1 - sqrt(Jensen-Shannon divergence in bits)
+    n_words: int
+
+    @classmethod
+    def of(cls, teacher: Sequence[Analysis], student: Sequence[Analysis]) -> "Loyalty":
+        tags = [np.concatenate([one.tags for one in own]) for own in (teacher, student)]
+        logs = [log_softmax(np.concatenate([a.scores for a in own])) for own in (teacher, student)]
+        log_mean = np.logaddexp(logs[0], logs[1]) - np.log(2)
+        bits = sum((np.exp(own) * (own - log_mean)).sum(axis=1) for own in logs) / np.log(4)
+        distance = np.sqrt(np.clip(bits, 0, 1)).mean()
+        return cls(float(np.mean(tags[0] == tags[1])), float(1 - distance), len(tags[0]))

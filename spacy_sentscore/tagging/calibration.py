@@ -1,0 +1,35 @@
+"""From the evidence for a span to the probability that it is right (Platt scaling)."""
+
+from dataclasses import dataclass
+from math import tanh
+from typing import Self
+
+import numpy as np
+
+from .sbio import Floats
+
+# How far the slope's ratio to its usual value, and the intercept, are expected to stray. A dev set
+# of a hundred entities may be ten points harder than its source, so it is not believed entirely.
+SLOPE_SPREAD, INTERCEPT_SPREAD = 0.25, 0.25
+MIN_SLOPE = 0.01
+
+
+@dataclass(frozen=True)
+class Calibration:
+    slope: float
+    centre: float  # the evidence at which a span is as likely right as wrong
+
+    def __call__(self, evidence: float) -> float:
+        return 0.5 + 0.5 * tanh(0.5 * self.slope * (evidence - self.centre))
+
+    def fit(self, evidence: Floats, right: Floats) -> Self:
+        """The likeliest calibration given these spans, with this one as the prior's mean."""
+        x = np.stack([self.slope * (evidence - self.centre), np.ones(len(evidence))], axis=1)
+        usual, firmness = np.array([1.0, 0.0]), np.diag([SLOPE_SPREAD**-2, INTERCEPT_SPREAD**-2])
+        # A fixed bound on the curvature (Böhning and Lindsay 1988) cannot overshoot.
+        inverse, weights = np.linalg.inv(x.T @ x / 4 + firmness), usual.copy()
+        for _ in range(500):
+            errors = right - (0.5 + 0.5 * np.tanh(0.5 * x @ weights))
+            weights += inverse @ (x.T @ errors - firmness @ (weights - usual))
+        slope = float(self.slope * max(weights[0], MIN_SLOPE))
+        return type(self)(slope, float(self.centre - weights[1] / slope))
