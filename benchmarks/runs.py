@@ -1,25 +1,35 @@
 """The steps of a few-shot run, each kept on disk, so that tables share them and resume.
 
-A step is known by its name alone. After changing a config or the code, use a new --output.
+A step runs on one thread in a process of its own, whose time and memory are recorded. To use more
+cores, start several benchmarks. A step is known by its name alone: after changing a config or the
+code, use a new --output.
 """
+
+import os
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 import argparse
 import json
+import resource
 import shutil
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import spacy
+from filelock import FileLock
 from spacy.tokens import Doc, DocBin
 
+import spacy_sentscore.teacher.training  # noqa: F401 (so that no step pays for importing torch)
 from spacy_sentscore import score
 from spacy_sentscore.corpus.reading import read_labelled
 from spacy_sentscore.workflow import pipelines
-from spacy_sentscore.workflow.evaluate import evaluate
+from spacy_sentscore.workflow.evaluate import compare, evaluate
 from spacy_sentscore.workflow.recipes import make_config
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "scripts"))
@@ -39,6 +49,11 @@ def read_docs(path: Path) -> list[Doc]:
     return list(DocBin().from_disk(path).get_docs(spacy.blank("en").vocab))
 
 
+def cost(path: Path) -> dict[str, float]:
+    """The processor seconds and the peak megabytes of the step that wrote `path`."""
+    return json.loads(Path(f"{path}.cost").read_text())
+
+
 @dataclass(frozen=True)
 class Run:
     args: argparse.Namespace
@@ -53,17 +68,24 @@ class Run:
 
     def step(self, name: str, write: Callable[[Path], object]) -> Path:
         path, partial = self.folder / name, self.folder / f"partial-{name}"
-        if not path.exists():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            shutil.rmtree(partial, ignore_errors=True)
-            start = perf_counter()
-            write(partial)
-            (self.folder / f"{name}.seconds").write_text(f"{perf_counter() - start:.1f}")
-            partial.rename(path)
-        return path
 
-    def seconds(self, *paths: Path) -> float:
-        return sum(float(Path(f"{path}.seconds").read_text()) for path in paths)
+        def measure() -> None:
+            write(partial)
+            megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            spent = {"seconds": process_time(), "megabytes": megabytes}
+            Path(f"{path}.cost").write_text(json.dumps(spent))
+            partial.rename(path)
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                shutil.rmtree(partial, ignore_errors=True)
+                process = get_context("fork").Process(target=measure)
+                process.start()
+                process.join()
+                if process.exitcode:
+                    raise SystemExit(f"{path} could not be made.")
+        return path
 
     def labelled(self, part: str) -> list[Doc]:
         path = self.args.data / self.dataset / f"{part}.conll"
@@ -88,8 +110,10 @@ class Run:
             lambda path: pipelines.train_to_disk(pipelines.initialize(config), path),
         )
 
-    def teacher(self, recipe: str = "default") -> Path:
-        return self.train("teacher", recipe, recipe, {"paths.train": str(self.corpus("gold"))})
+    def teacher(self, recipe: str = "default", name: str = "", **overrides: Any) -> Path:
+        """`name` stands for the `overrides`."""
+        paths = {"paths.train": str(self.corpus("gold"))}
+        return self.train("teacher", _join(recipe, name), recipe, paths | overrides)
 
     def scores(self, teacher: Path, part: str) -> Path:
         source = self.corpus(part)
@@ -106,15 +130,26 @@ class Run:
         paths = {"paths.train": str(self.scores(teacher, "gold"))}
         if "paths.silver" not in overrides:
             paths["paths.silver"] = str(self.scores(teacher, "raw"))
-        name = "-".join(filter(None, [recipe, name, "of", teacher.name]))
-        return self.train("student", name, recipe, paths | overrides)
+        return self.train(
+            "student", _join(recipe, name, "of", teacher.name), recipe, paths | overrides
+        )
 
     def result(self, pipeline: Path) -> dict[str, Any]:
+        """A teacher is judged as it labels: through `score`, in reduced precision."""
+        gold, is_teacher = self.corpus(self.args.split), pipeline.name.startswith("teacher")
+
         def write(path: Path) -> None:
-            docs = read_docs(self.corpus(self.args.split))
-            path.write_text(json.dumps(evaluate(spacy.load(pipeline), docs)))
+            if is_teacher:
+                found = compare(read_docs(gold), read_docs(self.scores(pipeline, self.args.split)))
+            else:
+                found = evaluate(spacy.load(pipeline), read_docs(gold))
+            path.write_text(json.dumps(found))
 
         return json.loads(self.step(f"{pipeline.name}-{self.args.split}.json", write).read_text())
 
     def f1(self, pipeline: Path) -> float:
         return 100 * self.result(pipeline)["f1"]
+
+
+def _join(*parts: str) -> str:
+    return "-".join(filter(None, parts))

@@ -97,6 +97,14 @@ def save_tiny_t5(path, tied):
     return path
 
 
+@pytest.fixture(scope="session", autouse=True)
+def float32_training():
+    """The same arithmetic on every processor, and exact enough to compare with references."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(torch.cpu, "get_capabilities", dict)
+        yield
+
+
 @pytest.fixture(scope="session")
 def sentences():
     return make_sentences

@@ -55,6 +55,11 @@ def test_a_packaged_student_runs_in_a_fresh_environment_without_torch(wheel, fit
         "print(spacy.load('en_pipeline')('find soup in oslo').ents)"
     )
     assert run(python, "-c", script, cwd=tmp_path).splitlines() == ["None", "(soup, oslo)"]
+    card = run(
+        python, "-c", "from importlib.metadata import metadata; print(metadata('en_pipeline'))"
+    )
+    assert "## Model card" in card
+    assert "| On test |" in card
     command = [python, "-m", "spacy", "sentscore", "fit", "any.conll", "--output=out"]
     refused = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert refused.returncode == 1

@@ -36,7 +36,9 @@ def describe_texts(docs: Iterable[Doc]) -> dict[str, Any]:
 def start_record(nlp: Language, docs: Iterable[Doc]) -> None:
     """`docs` is the training corpus, in which a Doc may stand many times."""
     pipe = find_pipes(nlp)[-1]
-    teacher, gold, silver = name_models(pipe), [], []
+    teacher = name_models(pipe)
+    gold: list[Doc] = []
+    silver: list[Doc] = []
     for doc in {id(doc): doc for doc in docs}.values():
         scores = get_scores(doc)
         teacher = teacher or (scores.teacher if scores else "")

@@ -50,8 +50,11 @@ def scoring_kernel(device: torch.device, reduced: bool) -> Kernel:
 
 
 def training_kernel(device: torch.device) -> Kernel:
-    # Never float16, in which T5 overflows.
-    has_bfloat16 = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+    """bfloat16 where the processor multiplies it natively. Never float16: T5 overflows in it."""
+    if device.type == "cuda":
+        has_bfloat16 = torch.cuda.get_device_capability(device) >= (8, 0)
+    else:
+        has_bfloat16 = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
     return bfloat16 if has_bfloat16 else float32
 
 

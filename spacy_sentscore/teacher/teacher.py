@@ -136,7 +136,10 @@ class Teacher:
             priors, n_models = self._priors(distinct[batch], decoding), 2 if self.encoder else 1
             margin = n_models * decoding.margin
             return [
-                [Analysis(analysis.tags, analysis.scores / n_models) for analysis in own]
+                [
+                    Analysis(analysis.tags, analysis.scores / np.float32(n_models))
+                    for analysis in own
+                ]
                 for own in search(session, priors, self.trie, decoding.beam_width, margin)
             ]
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_sentscore.tagging.decoding import best_legal_path, log_softmax, rate_spans
+from spacy_sentscore.tagging.decoding import best_legal_path, rate_spans
 from spacy_sentscore.tagging.sbio import INSIDE, OUTSIDE, cut
 
 
@@ -24,21 +24,19 @@ def test_best_legal_path_is_the_best_of_all_legal_paths(lengths, seed):
     assert best_legal_path(np.concatenate(sentences), bounds).tolist() == expected
 
 
-def test_confidence_is_the_probability_of_all_paths_that_hold_the_span():
-    scores = np.random.default_rng(0).normal(size=(4, 4)).astype("f")
-    probs = np.exp(log_softmax(scores))
-    tags = np.array([0, 3, 1, 0])
-    expected = sum(
-        probs[range(4), path].prod()
-        for path in product(range(4), repeat=4)
-        if path[1:3] == (3, 1) and path[3] != INSIDE
-    )
-    assert rate_spans(scores, tags, [0, 4]) == [[(1, 3, 3, pytest.approx(expected, rel=1e-4))]]
+@pytest.mark.parametrize("seed", range(20))
+def test_evidence_is_the_lead_over_the_best_tags_that_lack_the_span(seed):
+    scores = np.random.default_rng(seed).normal(size=(4, 4)).astype("f")
+    scores[range(4), [0, 3, 1, 0]] += 6
+    totals = {path: scores[range(4), path].sum() for path in product(range(4), repeat=4)}
+    rival = max(sum_ for path, sum_ in totals.items() if path[1:3] != (3, 1) or path[3] == INSIDE)
+    lead = pytest.approx(totals[0, 3, 1, 0] - rival, rel=1e-4)
+    assert rate_spans(scores, np.array([0, 3, 1, 0]), [0, 4]) == [[(1, 3, 3, lead)]]
 
 
-def test_confidence_does_not_look_into_the_next_sentence():
+def test_evidence_does_not_look_into_the_next_sentence():
     scores = np.array([[0, 0, 30], [0, 30, 0]], dtype="f")
-    assert rate_spans(scores, np.array([2, 0]), [0, 1, 2]) == [[(0, 1, 2, pytest.approx(1))], []]
+    assert rate_spans(scores, np.array([2, 0]), [0, 1, 2]) == [[(0, 1, 2, 30)], []]
 
 
 def test_a_slice_that_starts_inside_a_span_gets_its_label():

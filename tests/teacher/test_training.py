@@ -4,7 +4,7 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from spacy_sentscore import SentScoreError
-from spacy_sentscore.teacher import linears, one_row, t5_session, training
+from spacy_sentscore.teacher import linears, training
 from spacy_sentscore.teacher.batches import run_in_batches
 from spacy_sentscore.teacher.t5 import PackedT5
 from spacy_sentscore.teacher.teacher import Teacher
@@ -45,10 +45,9 @@ def test_loss_and_gradients_equal_those_of_plain_transformers(teacher, monkeypat
 
 def test_a_mixed_precision_step_is_finite_and_close(teacher, monkeypatch):
     exact = training.Trainer(teacher).backprop(SENTENCES, TAGS)
-    for module in (training, t5_session, one_row):
-        monkeypatch.setattr(module, "training_kernel", lambda device: linears.bfloat16)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
     trainer = training.Trainer(teacher)
-    assert trainer.backprop(SENTENCES, TAGS) == pytest.approx(exact, rel=0.02)
+    assert 0 < abs(trainer.backprop(SENTENCES, TAGS) / exact - 1) < 0.02
     assert all(weight.grad.isfinite().all() for weight in trainer.weights[0].parameters)
 
 
