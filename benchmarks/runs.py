@@ -11,11 +11,12 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 import argparse
 import json
+import random
 import resource
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import get_context
 from pathlib import Path
 from time import process_time
@@ -29,20 +30,27 @@ import spacy_sentscore.teacher.training  # noqa: F401 (so that no step pays for 
 from spacy_sentscore import score
 from spacy_sentscore.corpus.reading import read_labelled
 from spacy_sentscore.workflow import pipelines
-from spacy_sentscore.workflow.evaluate import compare, evaluate
+from spacy_sentscore.workflow.evaluate import evaluate
 from spacy_sentscore.workflow.recipes import make_config
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "scripts"))
 
 from split import split
 
+RESTAURANT, MOVIE, SNIPS = "mit_restaurant", "mit_movie", "snips"
+Args = argparse.Namespace
 
-def make_parser(description: str | None) -> argparse.ArgumentParser:
+
+def main(description: str | None, *tables: Callable[[Args], None]) -> None:
+    """Print the one of `tables` that the command line names."""
+    by_name = {table.__name__: table for table in tables}
     parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("table", choices=by_name)
     parser.add_argument("data", type=Path, help="holds <dataset>/{train,dev,test}.conll")
     parser.add_argument("--output", type=Path, default=Path("output/runs"))
     parser.add_argument("--split", default="test", help="or dev_rest, to choose settings")
-    return parser
+    args = parser.parse_args()
+    by_name[args.table](args)
 
 
 def read_docs(path: Path) -> list[Doc]:
@@ -56,7 +64,7 @@ def cost(path: Path) -> dict[str, float]:
 
 @dataclass(frozen=True)
 class Run:
-    args: argparse.Namespace
+    args: Args
     dataset: str
     gold: int = 100
     seed: int = 0
@@ -134,21 +142,38 @@ class Run:
             "student", _join(recipe, name, "of", teacher.name), recipe, paths | overrides
         )
 
-    def result(self, pipeline: Path) -> dict[str, Any]:
-        """A teacher is judged as it labels: through `score`, in reduced precision."""
-        gold, is_teacher = self.corpus(self.args.split), pipeline.name.startswith("teacher")
+    def result(self, pipeline: Path, name: str = "", **decoding: Any) -> dict[str, Any]:
+        """A teacher is judged as it labels, in reduced precision. `name` stands for `decoding`."""
+        gold, config = self.corpus(self.args.split), {}
+        if pipeline.name.startswith("teacher"):
+            config = {"components": {"sentscore_ner": {"precision": "reduced", **decoding}}}
 
         def write(path: Path) -> None:
-            if is_teacher:
-                found = compare(read_docs(gold), read_docs(self.scores(pipeline, self.args.split)))
-            else:
-                found = evaluate(spacy.load(pipeline), read_docs(gold))
-            path.write_text(json.dumps(found))
+            nlp = spacy.load(pipeline, config=config)
+            path.write_text(json.dumps(evaluate(nlp, read_docs(gold))))
 
-        return json.loads(self.step(f"{pipeline.name}-{self.args.split}.json", write).read_text())
+        path = self.step(f"{_join(pipeline.name, name, self.args.split)}.json", write)
+        return json.loads(path.read_text())
 
-    def f1(self, pipeline: Path) -> float:
-        return 100 * self.result(pipeline)["f1"]
+    def f1(self, pipeline: Path, name: str = "", **decoding: Any) -> float:
+        return 100 * self.result(pipeline, name, **decoding)["f1"]
+
+    def with_gold(self, variant: str, choose: Callable[[list[Doc]], list[Doc]]) -> "Run":
+        """A run like this, whose gold is what `choose` makes of the shuffled training file."""
+        run = replace(self, variant=variant)
+
+        def write(folder: Path) -> None:
+            shutil.copytree(self.corpus("gold").parent, folder)
+            train = self.labelled("train")
+            random.Random(self.seed).shuffle(train)
+            gold = choose(train)
+            texts = {doc.text for doc in gold}
+            raw = [doc for doc in read_docs(folder / "raw.spacy") if doc.text not in texts]
+            DocBin(docs=gold).to_disk(folder / "gold.spacy")
+            DocBin(docs=raw).to_disk(folder / "raw.spacy")
+
+        run.step("corpus", write)
+        return run
 
 
 def _join(*parts: str) -> str:

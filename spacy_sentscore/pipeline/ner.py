@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from spacy.language import Language
@@ -22,6 +22,9 @@ from .defaults import default_components
 from .entities import Entity, find_entities, gold_tags
 from .entity_pipe import FACTORY_META, EntityPipe
 from .teacher_model import TeacherShim
+
+if TYPE_CHECKING:
+    from ..teacher.teacher import Decoding
 
 # A teacher is only good with sentinels that it met in training, so its windows are no longer than
 # its longest training text, and only this much of a minimum is taken on trust.
@@ -140,7 +143,8 @@ class SentScoreNER(EntityPipe):
         return losses
 
     def _find_entities(self, docs: list[Doc]) -> list[list[Entity]]:
-        words, analyses = self._analyse_words(docs, None, None)
+        # Any margin gives the same tags. This one is fastest, and keeps the calibration true.
+        words, analyses = self._analyse_words(docs, replace(self.decoding, margin=0.0))
         if not analyses:
             return []
         tags = np.concatenate([best.tags for best, *_ in analyses])
@@ -155,19 +159,17 @@ class SentScoreNER(EntityPipe):
         on_progress: Callable[[float], object] | None = None,
     ) -> list[list[Analysis]]:
         """Up to `beam_width` analyses of each Doc, best first, with one row per token."""
-        words, analyses = self._analyse_words(docs, precision, on_progress)
+        decoding = replace(self.decoding, precision=precision or self.decoding.precision)
+        words, analyses = self._analyse_words(docs, decoding, on_progress)
         return by_doc(words, analyses, self.decoding.beam_width)
 
     def _analyse_words(
-        self, docs: Sequence[Doc], precision: str | None, on_progress: Callable | None
+        self, docs: Sequence[Doc], decoding: "Decoding", on_progress: Callable | None = None
     ) -> tuple[Words, list[list[Analysis]]]:
         self._require_initialized()
         words, texts = self._read(docs)
-        window = min(self.decoding.window, max(self.cfg["longest"], MIN_WINDOW))
-        decoding = replace(
-            self.decoding, window=window, precision=precision or self.decoding.precision
-        )
-        return words, self.model.predict((texts, decoding, on_progress))
+        window = min(decoding.window, max(self.cfg["longest"], MIN_WINDOW))
+        return words, self.model.predict((texts, replace(decoding, window=window), on_progress))
 
     def _read(self, docs: Sequence[Doc]) -> tuple[Words, list[list[str]]]:
         words = find_words(docs, self.cfg["marks"])

@@ -37,7 +37,8 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats, Callable]:
     tok2vec, W = model.layers[0], model.get_param("W")
     by_doc, backprop_tok2vec = tok2vec(docs, is_train)
-    vectors = np.concatenate([to_numpy(array) for array in by_doc])
+    # A transformer gives an empty Doc no columns either.
+    vectors = np.concatenate([to_numpy(array) for array in by_doc if len(array)])
     # A listener whose upstream has not run gives zeros, which would find nothing in silence.
     if vectors.shape[1] != len(W) or not (is_train or vectors.any()):
         raise SentScoreError(

@@ -15,6 +15,8 @@ from .sbio import MISSING, Analysis, Ints
 T = TypeVar("T")
 # What is left of a word's worth each time a chosen text holds it.
 REPEAT = 0.3
+# Finite, so that a text with no tags has a priority that JSON can hold.
+MAX_LEAD = 100.0
 
 
 class Candidates(Generic[T]):
@@ -64,4 +66,4 @@ class Candidates(Generic[T]):
 def doubt_labels(best: Analysis, tags: Ints) -> float:
     """How far the model is, at its furthest, from the given tags."""
     tagged = np.flatnonzero(tags != MISSING)
-    return float(-find_leads(best.scores[tagged], tags[tagged]).min(initial=np.inf))
+    return float(-find_leads(best.scores[tagged], tags[tagged]).min(initial=MAX_LEAD))

@@ -70,6 +70,9 @@ def check_labels(nlp: Language, docs: Sequence[Doc]) -> list[Task]:
     labels, tasks = find_tagger(nlp).labels, []
     analysed = tqdm(analyse(nlp, docs), "Reviewing", len(docs), unit="text")
     for doc, best in analysed:
-        found = spans_of(doc, best.tags, labels)
-        tasks.append(Task(doc, doubt_labels(best, token_tags(doc, labels)), found))
+        tags = token_tags(doc, labels)
+        for ent in doc.ents:
+            if ent.label_ not in labels:  # perhaps misspelt: it counts as the least likely tag
+                tags[ent.start] = best.scores[ent.start].argmin()
+        tasks.append(Task(doc, doubt_labels(best, tags), spans_of(doc, best.tags, labels)))
     return sorted(tasks, key=lambda task: -task.priority)

@@ -122,7 +122,8 @@ def test_the_bilstm_predicts_what_it_computes_in_training(fitted):
 def test_cached_words_follow_an_update(fitted, sentences):
     nlp = spacy.load(fitted / "student")
     before = nlp("find soup").tensor
-    nlp.update([make_example(doc) for doc in sentences(nlp.vocab, 5, seed=0)])
+    for seed in range(2):  # spaCy applies a listener's gradient one update late
+        nlp.update([make_example(doc) for doc in sentences(nlp.vocab, 5, seed)])
     fresh = spacy.load(fitted / "student").from_bytes(nlp.to_bytes())
     np.testing.assert_allclose(nlp("find soup").tensor, fresh("find soup").tensor, atol=1e-6)
     assert not np.allclose(before, fresh("find soup").tensor, atol=1e-4)

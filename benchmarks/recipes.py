@@ -1,0 +1,38 @@
+"""Each recipe's accuracy and cost on Restaurant 100/50."""
+
+from pathlib import Path
+
+from measuring import print_table
+from runs import RESTAURANT, Args, Run, cost, main
+
+TEACHERS = ("default", "quick", "base", "lora", "flan", "smollm")
+STUDENTS = ("squared-error", "cnn", "bert-tiny", "minilm")
+
+
+def megabytes(pipeline: Path) -> float:
+    return sum(path.stat().st_size for path in pipeline.rglob("*") if path.is_file()) / 1e6
+
+
+def describe(run: Run, recipe: str) -> list[str]:
+    teacher = run.teacher(recipe if recipe in TEACHERS else "default")
+    student = run.student(recipe, teacher)
+    costs = [cost(step) for step in (teacher, run.scores(teacher, "raw"), student)]
+    return [
+        f"`{recipe}`",
+        *(f"{run.f1(pipeline):.1f}" for pipeline in (teacher, student)),
+        *(f"{step['seconds'] / 60:.1f}" for step in costs),
+        f"{max(costs[0]['megabytes'], costs[1]['megabytes']) / 1024:.1f}",
+        f"{costs[2]['megabytes'] / 1024:.1f}",
+        f"{megabytes(teacher):.0f}",
+        f"{megabytes(student):.1f}",
+    ]
+
+
+def recipes(args: Args) -> None:
+    header = ["Recipe", "Teacher F1", "Student F1", "Teach, min", "Label, min", "Distil, min"]
+    header += ["Teacher, GB of memory", "Student, GB of memory", "Teacher, MB", "Student, MB"]
+    print_table(header, [describe(Run(args, RESTAURANT), name) for name in TEACHERS + STUDENTS])
+
+
+if __name__ == "__main__":
+    main(__doc__, recipes)
