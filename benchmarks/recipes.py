@@ -1,16 +1,12 @@
 """Each recipe's accuracy and cost on Restaurant 100/50."""
 
-from pathlib import Path
-
 from measuring import print_table
 from runs import RESTAURANT, Args, Run, cost, main
 
+from spacy_sentscore.workflow.trials import megabytes
+
 TEACHERS = ("default", "quick", "base", "lora", "flan", "smollm")
 STUDENTS = ("squared-error", "cnn", "bert-tiny", "minilm")
-
-
-def megabytes(pipeline: Path) -> float:
-    return sum(path.stat().st_size for path in pipeline.rglob("*") if path.is_file()) / 1e6
 
 
 def describe(run: Run, recipe: str) -> list[str]:

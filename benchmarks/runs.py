@@ -29,7 +29,7 @@ from spacy.tokens import Doc, DocBin
 import spacy_sentscore.teacher.training  # noqa: F401 (so that no step pays for importing torch)
 from spacy_sentscore import score
 from spacy_sentscore.corpus.reading import read_labelled
-from spacy_sentscore.workflow import pipelines
+from spacy_sentscore.workflow import training
 from spacy_sentscore.workflow.evaluate import evaluate
 from spacy_sentscore.workflow.recipes import make_config
 
@@ -115,7 +115,7 @@ class Run:
         config = make_config(model, recipe, shared | overrides)
         return self.step(
             f"{model}-{name}",
-            lambda path: pipelines.train_to_disk(pipelines.initialize(config), path),
+            lambda path: training.train_to_disk(training.initialize(config), path),
         )
 
     def teacher(self, recipe: str = "default", name: str = "", **overrides: Any) -> Path:

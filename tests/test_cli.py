@@ -3,6 +3,7 @@ import json
 import pytest
 import spacy
 from spacy.cli import app
+from spacy.tokens import DocBin
 from typer.testing import CliRunner
 
 import spacy_sentscore.cli  # noqa: F401
@@ -35,6 +36,16 @@ def test_the_steps_run_one_by_one_under_spacy_train(tmp_path, monkeypatch, data,
     assert "| Labelled, for training | 1 | 3 |" in card
     assert "by the teacher | 100 |" in card
     assert spacy.load("t/model-last").meta["requirements"][0].startswith("spacy-sentscore[train]")
+
+
+def test_convert_joins_files_of_different_formats(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old.conll").write_text("soup\tB-dish\n")
+    row = {"text": "in oslo", "spans": [{"start": 3, "end": 7, "label": "city"}]}
+    (tmp_path / "new.jsonl").write_text(json.dumps(row))
+    succeed("sentscore", "convert", "old.conll", "new.jsonl", "all.spacy")
+    docs = DocBin().from_disk("all.spacy").get_docs(spacy.blank("en").vocab)
+    assert [ent.text for doc in docs for ent in doc.ents] == ["soup", "oslo"]
 
 
 @pytest.mark.parametrize("name", ["teacher", "student"])

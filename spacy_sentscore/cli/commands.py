@@ -100,7 +100,7 @@ def config_cli(
 @app.command("convert")
 @without_traceback
 def convert_cli(
-    file: Annotated[Path, Argument(help="A labelled file")],
+    files: Annotated[list[Path], Argument(help="Labelled files, in any formats")],
     output: Annotated[Path, Argument(help="The .spacy file to write")],
     lang: Lang = "en",
     format: Format = None,
@@ -109,9 +109,9 @@ def convert_cli(
     tag_names: TagNames = None,
     text_key: TextKey = None,
 ) -> None:
-    """Convert a labelled file to a DocBin."""
+    """Convert labelled files to one DocBin."""
     options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
-    docs = convert(file, output, lang, options)
+    docs = convert(files, output, lang, options)
     n_entities = sum(len(doc.ents) for doc in docs)
     msg.good(f"Wrote {len(docs):,} texts with {n_entities:,} entities to {output}.")
 

@@ -103,7 +103,7 @@ def read_raw(path: Path, nlp: Language) -> Iterator[Doc]:
 
 
 def is_labelled(path: Path, options: ReadOptions) -> bool:
-    """Whether a file that could be either is labelled data, and not raw text."""
+    """Whether a file that could be either is in a format of labelled data, and not raw text."""
     name = options.format or recognise(path, options)
     if name == "docbin":
         return any(record.entities for record in docbin.read_all(path))

@@ -21,10 +21,13 @@ def bare_copy(doc: Doc, vocab: Vocab) -> Doc:
     return Doc(vocab, words=[strings[orth] for orth in orths], spaces=list(map(bool, spaces)))
 
 
-def splice(slices: Sequence[Span]) -> Doc:
+def splice(slices: Sequence[Span], spaces: Sequence[tuple[int, bool]] = ()) -> Doc:
+    """`spaces` holds places among the new tokens, and whether a space follows there."""
     array = np.concatenate(
         [s.doc.to_array([ORTH, SPACY, ENT_IOB, ENT_TYPE])[s.start : s.end] for s in slices]
     )
+    for place, has_space in spaces:
+        array[place, 1] = has_space
     doc = Doc(slices[0].doc.vocab, words=array[:, 0].tolist(), spaces=(array[:, 1] > 0).tolist())
     doc.from_array([ENT_IOB, ENT_TYPE], np.ascontiguousarray(array[:, 2:]))
     scored = [(scores, s) for s in slices if (scores := get_scores(s.doc))]
@@ -66,9 +69,10 @@ class Mentions:
 
     def swap(self, doc: Doc, rate: float) -> Doc:
         """`doc` with each entity replaced, with probability `rate`, by one of the same label."""
-        slices, start = [], 0
+        slices, spaces, start = [], [], 0
         for ent in doc.ents:
             if random.random() < rate:
                 slices += [doc[start : ent.start], random.choice(self._by_label[ent.label_])]
+                spaces.append((sum(map(len, slices)) - 1, bool(ent[-1].whitespace_)))
                 start = ent.end
-        return splice([*slices, doc[start:]]) if slices else doc
+        return splice([*slices, doc[start:]], spaces) if slices else doc

@@ -13,6 +13,7 @@ class Task:
     doc: Doc  # whose entities are the ones to check
     priority: float
     second_opinion: Sequence[Span] | None = None  # the model's entities, if those are a person's
+    number: int | None = None  # its place among the texts of a labelled file, from 1
 
     @property
     def meta(self) -> dict[str, Any]:
@@ -20,6 +21,8 @@ class Task:
         meta: dict[str, Any] = {"score": round(self.priority, 4)}
         if self.second_opinion is not None:
             meta["model"] = "; ".join(f"{ent.text} ({ent.label_})" for ent in self.second_opinion)
+        if self.number is not None:
+            meta["number"] = self.number
         return meta
 
 

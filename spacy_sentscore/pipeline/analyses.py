@@ -6,7 +6,7 @@ from itertools import groupby, pairwise, starmap
 import numpy as np
 
 from ..corpus.words import Words
-from ..tagging.sbio import INSIDE, OUTSIDE, Analysis, Ints
+from ..tagging.sbio import INSIDE, MISSING, OUTSIDE, Analysis, Ints
 from ..tagging.windows import join_windows
 
 # The score of the tags that a token which is not read cannot have.
@@ -24,6 +24,16 @@ def by_doc(words: Words, analyses: Sequence[list[Analysis]], keep: int) -> list[
         joined = join_windows(ranges, parts, keep)
         results.append([_spread(analysis, tokens, end - start) for analysis in joined])
     return results
+
+
+def without_unread(tags: Ints, analysis: Analysis) -> Ints:
+    """`tags`, missing at the tokens that were not read. A span opens at its first read word."""
+    tags = tags.copy()
+    for i in np.flatnonzero((analysis.scores == RULED_OUT).any(axis=1)):
+        if i + 1 < len(tags) and tags[i + 1] == INSIDE:
+            tags[i + 1] = tags[i]
+        tags[i] = MISSING
+    return tags
 
 
 def _spread(analysis: Analysis, tokens: Ints, n_tokens: int) -> Analysis:

@@ -6,6 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
 
+from ..errors import SentScoreError
 from .entity_pipe import EntityPipe
 from .readers import make_example
 from .run_record import RUN_KEY, describe_texts, find_pipes, start_record, write_card
@@ -20,12 +21,15 @@ def make_start(corpus: Callable, batch_size: int, epochs: int) -> Callable:
     """
 
     def start(nlp: Language) -> Language:
-        docs = [example.reference for example in corpus(nlp)]
+        try:
+            docs = [example.reference for example in corpus(nlp)]
+        except SentScoreError:
+            # A saved pipeline is being initialized on other examples. `spacy train` has read the
+            # corpus by now, and so has stopped on any fault in it.
+            return nlp
         start_record(nlp, docs)
         if epochs > 0 and "total_steps" in (schedule := schedule_config(nlp)):
             schedule["total_steps"] = epochs * -(-len(docs) // batch_size)
-        # Initializing the saved pipeline again must not need this corpus.
-        nlp.config["initialize"]["after_init"] = None
         return nlp
 
     return start

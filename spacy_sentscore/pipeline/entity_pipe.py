@@ -30,7 +30,7 @@ FACTORY_META: dict[str, Any] = {
 
 class EntityPipe(TrainablePipe):
     role: str
-    # What calibration starts from, and what a component has until it is calibrated.
+    # What a component has until it is calibrated.
     usual_calibration: Calibration
     # The extra of this package that a pipeline with the component needs.
     extra: str | None = None
@@ -56,6 +56,10 @@ class EntityPipe(TrainablePipe):
     def label_data(self) -> tuple[str, ...]:
         return self.labels
 
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(**self.cfg["calibration"])
+
     def add_label(self, label: str) -> int:
         """Add a label, before `initialize`. Returns 0 if it was there already, or else 1."""
         if label in self.labels:
@@ -66,7 +70,7 @@ class EntityPipe(TrainablePipe):
         return 1
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
-        calibration = Calibration(**self.cfg["calibration"])
+        calibration = self.calibration
         return [
             [
                 (start, end, label, confidence)
@@ -92,7 +96,8 @@ class EntityPipe(TrainablePipe):
                 if all(token.ent_iob for token in example.y[start:end])
             ]
         evidence, right = np.array(judged, np.float32).reshape(-1, 2).T
-        self.cfg["calibration"] = asdict(self.usual_calibration.fit(evidence, right))
+        prior = self.usual_calibration.rescaled(evidence)
+        self.cfg["calibration"] = asdict(prior.fit(evidence, right))
 
     def set_annotations(self, docs: Iterable[Doc], entities: Iterable[list[Entity]]) -> None:
         for doc, own in zip(docs, entities, strict=True):

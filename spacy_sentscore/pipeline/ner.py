@@ -70,7 +70,7 @@ def make_ner(
 class SentScoreNER(EntityPipe):
     role = "teacher"
     extra = "train"
-    usual_calibration = Calibration(slope=0.4, centre=3.0)
+    usual_calibration = Calibration.usual(sure_evidence=7.0)
 
     def __init__(
         self,

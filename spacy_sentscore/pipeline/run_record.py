@@ -1,6 +1,7 @@
 """What a pipeline remembers of its training, in its meta, for the model card and the report."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,9 @@ def name_models(pipe: EntityPipe) -> str:
 
 def describe_texts(docs: Iterable[Doc]) -> dict[str, Any]:
     docs = list(docs)
-    # Whatever their order, tokens and spacing, so that a converted file is known again.
-    wording = "\n".join(sorted("".join(doc.text.split()) for doc in docs))
-    digest = hashlib.sha256(wording.encode()).hexdigest()[:16]
+    # Only the characters count, so that texts are known again however they are ordered and cut.
+    characters = Counter("".join(word for doc in docs for word in doc.text.split()))
+    digest = hashlib.sha256(ascii(sorted(characters.items())).encode()).hexdigest()[:16]
     return {"texts": len(docs), "words": sum(map(len, docs)), "digest": digest}
 
 
@@ -54,5 +55,8 @@ def start_record(nlp: Language, docs: Iterable[Doc]) -> None:
 
 def write_card(nlp: Language, scores: Mapping[str, Mapping[str, float]]) -> str:
     """The model card, in Markdown, with a row for each of `scores`."""
-    run = {**nlp.meta[RUN_KEY], "requirement": nlp.meta["requirements"][-1]}
+    requirements = nlp.meta["requirements"][-1:]
+    if "transformer" in nlp.pipe_factories.values():
+        requirements.append("spacy-transformers")
+    run = {**nlp.meta[RUN_KEY], "requirements": requirements}
     return render_card(find_pipes(nlp)[-1].labels, run, scores)

@@ -58,7 +58,7 @@ def make_tagger(
 
 class SentScoreTagger(EntityPipe):
     role = "student"
-    usual_calibration = Calibration(slope=1.5, centre=1.0)
+    usual_calibration = Calibration.usual(sure_evidence=2.4)
 
     def __init__(
         self,

@@ -40,7 +40,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats, Cal
     # A transformer gives an empty Doc no columns either.
     vectors = np.concatenate([to_numpy(array) for array in by_doc if len(array)])
     # A listener whose upstream has not run gives zeros, which would find nothing in silence.
-    if vectors.shape[1] != len(W) or not (is_train or vectors.any()):
+    if vectors.shape[1] != len(W) or not (is_train or vectors.any() or _was_run(tok2vec, docs)):
         raise SentScoreError(
             "The tagger listens to a tok2vec component that has not run. Add that component "
             "before it, or call replace_listeners on the pipeline that the tagger comes from."
@@ -54,3 +54,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Floats, Cal
         return backprop_tok2vec([d_vectors[start:end] for start, end in pairwise(bounds)])
 
     return vectors @ W + model.get_param("b"), backprop
+
+
+def _was_run(tok2vec: Model, docs: list[Doc]) -> bool:
+    """A transformer that has run gives zeros too, for characters that it drops."""
+    return "listener" not in tok2vec.name or any(getattr(doc._, "trf_data", None) for doc in docs)

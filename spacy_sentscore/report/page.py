@@ -25,7 +25,7 @@ class Trial:
     texts: Sequence[Text]
     megabytes: float | None
     words_per_second: float
-    is_dev: bool  # the texts are those that training measured itself on
+    seen_as: str | None  # "gold" or "dev", if training had these very texts
     chose_checkpoint: bool
     history: Sequence[Mapping[str, float]]
 

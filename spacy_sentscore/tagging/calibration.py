@@ -11,7 +11,10 @@ from .sbio import Floats
 # How far the slope's ratio to its usual value, and the intercept, are expected to stray. A dev set
 # of a hundred entities may be ten points harder than its source, so it is not believed entirely.
 SLOPE_SPREAD, INTERCEPT_SPREAD = 0.25, 0.25
-MIN_SLOPE = 0.01
+MIN_SLOPE, MIN_SPANS = 0.01, 10
+# Models' scores differ in scale. In units of the evidence for a sure span, one at this quantile,
+# teachers and students on Restaurant and Movie dev data all have about this slope and centre.
+SURE, USUAL_SLOPE, USUAL_CENTRE = 0.8, 3.4, 0.35
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,15 @@ class Calibration:
 
     def __call__(self, evidence: float) -> float:
         return 0.5 + 0.5 * tanh(0.5 * self.slope * (evidence - self.centre))
+
+    @classmethod
+    def usual(cls, sure_evidence: float) -> Self:
+        return cls(USUAL_SLOPE / sure_evidence, USUAL_CENTRE * sure_evidence)
+
+    def rescaled(self, evidence: Floats) -> Self:
+        """The usual calibration of a model that gives this evidence, or with too little, this one."""
+        sure = float(np.quantile(evidence, SURE)) if len(evidence) >= MIN_SPANS else 0.0
+        return self.usual(sure) if sure > 0 else self
 
     def fit(self, evidence: Floats, right: Floats) -> Self:
         """The likeliest calibration given these spans, with this one as the prior's mean."""

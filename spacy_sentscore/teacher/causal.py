@@ -15,7 +15,8 @@ from transformers import AttentionInterface
 
 from ..errors import SentScoreError
 from ..tagging.sbio import Floats
-from .linears import lay_out, scoring_kernel
+from .linears import float32, lay_out, replace_modules, scoring_kernel
+from .lora import is_adapted
 from .one_row import run_in_one_row
 from .output_layer import OutputLayer
 from .positions import HIDDEN, Positions, TreeCache
@@ -30,8 +31,10 @@ class CausalScorer:
     """A model's weights, laid out for scoring the pieces in `vocabulary`."""
 
     def __init__(self, model: Any, vocabulary: list[int], reduced: bool) -> None:
-        kernel = scoring_kernel(model.device, reduced)
-        self.layers, self.vocabulary = lay_out(model.base_model, kernel), vocabulary
+        self.vocabulary = vocabulary
+        kernel = float32 if is_adapted(model) else scoring_kernel(model.device, reduced)
+        layers = model.base_model
+        self.layers = replace_modules(layers, {}) if is_adapted(model) else lay_out(layers, kernel)
         self.layers.set_attn_implementation(ATTENTION)
         self.output = OutputLayer(model.lm_head.weight, vocabulary, None if reduced else kernel)
 

@@ -85,7 +85,11 @@ def _load(name: str, auto_class: Any, new_layer: str | None = None) -> Loaded:
     # With its vocabulary file missing, a tokenizer loads with nothing but control pieces.
     if len(set(tokenizer.get_vocab().values()) - set(tokenizer.all_special_ids)) < 2:
         raise ValueError("Its tokenizer has no vocabulary.")
-    model, report = auto_class.from_pretrained(name, dtype=torch.float32, output_loading_info=True)
+    # Eager attention, which a checkpoint may ask for, would misread the masks of `one_row`.
+    options = {} if auto_class is AutoModelForSeq2SeqLM else {"attn_implementation": "sdpa"}
+    model, report = auto_class.from_pretrained(
+        name, dtype=torch.float32, output_loading_info=True, **options
+    )
     if missing := [key for key in report["missing_keys"] if key.split(".")[0] != new_layer]:
         raise ValueError(f"Its weights lack {min(missing)}.")
     return model, tokenizer

@@ -23,6 +23,11 @@ def has_adapter(layer: torch.nn.Module) -> bool:
     return hasattr(layer, "lora_A")
 
 
+def is_adapted(model: Any) -> bool:
+    """Such a model is scored as it stands: a copy laid out for speed would undo LoRA's saving."""
+    return any(map(has_adapter, model.modules()))
+
+
 @torch.no_grad()
 def merged(model: Any) -> Any:
     """A plain model that computes the same, and shares the weights that have no adapter."""

@@ -29,19 +29,27 @@ def encode_words(tokenizer: PreTrainedTokenizerBase, words: list[str]) -> list[l
     """As they would be spelled in the middle of a sentence."""
     if not words:
         return []
-    if any(piece.startswith(BYTE_WORD_START) for piece in tokenizer.tokenize("a a")):
+    if _is_byte_level(tokenizer):
         words = [f" {word}" for word in words]
     return tokenizer(words, add_special_tokens=False, verbose=False)["input_ids"]
 
 
 def readable_pieces(tokenizer: PreTrainedTokenizerBase) -> dict[int, str]:
     """The ordinary pieces by id, in order, with a space marking the start of a word."""
-    control, spaces = (
-        set(tokenizer.all_special_ids),
-        str.maketrans(WORD_START + BYTE_WORD_START, "  "),
-    )
-    pieces = sorted((id_, piece) for piece, id_ in tokenizer.get_vocab().items())
-    return {id_: piece.translate(spaces) for id_, piece in pieces if id_ not in control}
+    control, is_bytes = set(tokenizer.all_special_ids), _is_byte_level(tokenizer)
+
+    def read(piece: str) -> str:
+        if is_bytes:
+            return tokenizer.convert_tokens_to_string([piece])
+        return piece.replace(WORD_START, " ")
+
+    pieces = sorted((id_, read(piece)) for piece, id_ in tokenizer.get_vocab().items())
+    # Some pieces of bytes are only part of a character.
+    return {id_: piece for id_, piece in pieces if id_ not in control and "\ufffd" not in piece}
+
+
+def _is_byte_level(tokenizer: PreTrainedTokenizerBase) -> bool:
+    return any(piece.startswith(BYTE_WORD_START) for piece in tokenizer.tokenize("a a"))
 
 
 def two_ends(pieces: list[int], most: int) -> list[int]:

@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from ..tagging.sbio import Floats
-from .linears import scoring_kernel, training_kernel
+from .linears import float32, scoring_kernel, training_kernel
+from .lora import is_adapted
 from .output_layer import OutputLayer
 from .positions import Positions, TreeCache
 from .ragged import Ragged
@@ -21,7 +22,7 @@ class T5Scorer:
     """A model's weights, laid out for scoring the pieces in `vocabulary`."""
 
     def __init__(self, model: Any, vocabulary: list[int], reduced: bool) -> None:
-        kernel = scoring_kernel(model.device, reduced)
+        kernel = float32 if is_adapted(model) else scoring_kernel(model.device, reduced)
         self.t5, self.vocabulary = PackedT5(model, kernel, dropout=0.0), vocabulary
         self.output = OutputLayer(model.lm_head.weight, vocabulary, None if reduced else kernel)
 

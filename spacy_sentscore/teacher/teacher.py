@@ -165,7 +165,7 @@ class Teacher:
         scorer = self._scorers.get(precision)
         if scorer is None:
             kind = T5Scorer if self.model.config.is_encoder_decoder else CausalScorer
-            scorer = kind(merged(self.model), self.trie.vocabulary, precision == "reduced")
+            scorer = kind(self.model, self.trie.vocabulary, precision == "reduced")
             self._scorers[precision] = scorer
         return scorer
 

@@ -1,6 +1,6 @@
-"""Any labelled file to a DocBin."""
+"""Labelled files to a DocBin."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from spacy.language import Language
@@ -26,8 +26,10 @@ def with_progress(docs: Iterable[Doc]) -> Iterable[Doc]:
     return tqdm(docs, "Reading", unit="text", unit_scale=True, delay=2, leave=False)
 
 
-def convert(path: Path, output: Path, lang: str, options: ReadOptions) -> list[Doc]:
-    docs = read_gold(path, blank(lang), options)
-    check_output(output, ".spacy", path)
+def convert(paths: Sequence[Path], output: Path, lang: str, options: ReadOptions) -> list[Doc]:
+    nlp = blank(lang)
+    docs = [doc for path in paths for doc in read_gold(path, nlp, options)]
+    for path in paths:
+        check_output(output, ".spacy", path)
     write_atomically(output, DocBin(docs=docs, store_user_data=True).to_bytes())
     return docs

@@ -18,7 +18,7 @@ from ..corpus.scores import to_docbin
 from ..errors import SentScoreError, require_train_extra
 from ..pipeline.run_record import write_card
 from ..report.page import Trial, render_report
-from . import pipelines
+from . import pipelines, training
 from .files import digest, docs_digest, file_digests, write_atomically, write_json
 from .inputs import Inputs, describe, read_inputs
 from .output_folder import WORK, OutputFolder, open_output_folder
@@ -89,7 +89,7 @@ def fit(
     )
     describe(inputs)
     for config in configs.values():
-        pipelines.check_config(config)
+        training.check_config(config)
     with open_output_folder(Path(output), OUTPUTS) as folder:
         return _Run(folder, inputs, configs, gpu_id).run()
 
@@ -142,7 +142,7 @@ class _Run:
         def calibrate(path: Path) -> None:
             nlp = pipelines.load_pipeline(self.folder.path / model, self.gpu_id)
             nlp.config["paths"]["dev"] = str(self._corpus("dev"))
-            pipelines.finish_to_disk(nlp, path)
+            training.finish_to_disk(nlp, path)
 
         current, new = self.folder.current(model), f"{key} {dev}"
         old = current["key"] if current else ""
@@ -152,9 +152,9 @@ class _Run:
             self._step(model, f"Training the {model}", new, train)
 
     def _train_teacher(self, path: Path) -> None:
-        nlp = pipelines.initialize(self._with_paths("teacher", self._corpus("train")), self.gpu_id)
+        nlp = training.initialize(self._with_paths("teacher", self._corpus("train")), self.gpu_id)
         warn_if_not_spelled(nlp, self.inputs.splits["train"] + self.inputs.raw_sample)
-        pipelines.train_to_disk(nlp, path)
+        training.train_to_disk(nlp, path)
 
     def _score_gold(self, path: Path) -> None:
         score(self._teacher, self._corpus("train"), path, labelled=True)
@@ -167,7 +167,7 @@ class _Run:
         config = self._with_paths("student", self.folder.path / GOLD)
         if self.inputs.raw:
             config["paths"]["silver"] = str(self.folder.path / SILVER)
-        pipelines.train_to_disk(pipelines.initialize(config), path)
+        training.train_to_disk(training.initialize(config), path)
 
     def _evaluate(self, path: Path) -> None:
         metrics: dict[str, dict] = {model: {} for model in MODELS}

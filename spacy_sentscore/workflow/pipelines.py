@@ -1,20 +1,11 @@
-"""Opening and training spaCy pipelines, with errors that a user can act on."""
+"""Opening and running spaCy pipelines, with errors that a user can act on."""
 
-import io
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import spacy
-from catalogue import RegistryError
-from confection import ConfigValidationError
 from spacy.language import Language
-from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import Doc
-from spacy.training.initialize import init_nlp
-from spacy.training.loop import train
-from thinc.api import Config
 
 from ..corpus.splicing import bare_copy
 from ..errors import SentScoreError, require_train_extra
@@ -50,7 +41,7 @@ def load_pipeline(name: str | Path, gpu_id: int = -1) -> Language:
         raise SentScoreError(
             f"Cannot load the pipeline {name}: it is missing or damaged. {error}"
         ) from error
-    return _on_device(nlp, gpu_id)
+    return on_device(nlp, gpu_id)
 
 
 def find_teachers(nlp: Language) -> list[SentScoreNER]:
@@ -71,37 +62,7 @@ def analyse(nlp: Language, docs: Iterable[Doc]) -> Iterator[tuple[Doc, Analysis]
         yield from zip(batch, (best for best, *_ in pipe.analyse(copies)), strict=True)
 
 
-def check_config(config: Config) -> None:
-    """Build what a config describes, which downloads nothing, to find a wrong setting now."""
-    try:
-        filled = spacy.util.load_model_from_config(config, auto_fill=True).config.interpolate()
-        spacy.registry.resolve(filled["training"], schema=ConfigSchemaTraining)
-    except (ConfigValidationError, RegistryError) as error:
-        raise SentScoreError(f"A setting of the recipe is wrong. {str(error).strip()}") from error
-
-
-def initialize(config: Config, gpu_id: int = -1) -> Language:
-    return _on_device(init_nlp(config), gpu_id)
-
-
-def train_to_disk(nlp: Language, path: Path) -> None:
-    """Run the loop of `spacy train`, and save the last weights, or with `patience` the best."""
-    if nlp.config["training"]["patience"]:
-        with TemporaryDirectory(dir=path.parent) as folder:
-            train(nlp, Path(folder), stdout=io.StringIO(), stderr=sys.stderr)
-            (Path(folder) / "model-best").rename(path)
-        return
-    train(nlp, stdout=io.StringIO(), stderr=sys.stderr)
-    finish_to_disk(nlp, path)
-
-
-def finish_to_disk(nlp: Language, path: Path) -> None:
-    """Save as the training loop would, if it did not also save at every evaluation."""
-    finish = spacy.registry.resolve(nlp.config.interpolate()["training"])["before_to_disk"]
-    (finish(nlp) if finish else nlp).to_disk(path)
-
-
-def _on_device(nlp: Language, gpu_id: int) -> Language:
+def on_device(nlp: Language, gpu_id: int) -> Language:
     # Only the teacher gains from a GPU, and moving it alone needs no CuPy.
     if gpu_id >= 0:
         for teacher in find_teachers(nlp):

@@ -22,9 +22,18 @@ def make_config(model: str, recipe: str | Path, overrides: Mapping[str, Any]) ->
     if model not in MODELS:
         raise SentScoreError(f"The model is {' or '.join(MODELS)}, not {model!r}.")
     config = load_config(CONFIGS / f"{model}.cfg")
+    changed = {}
     for path in _find(recipe):
         for key, value in _read(path).get(model, {}).items():
             _set(config, key, value, path)
+            if key.startswith("components."):
+                changed[key.split(".")[1]] = path
+    for name, path in changed.items():
+        if name not in config["nlp"]["pipeline"]:
+            raise SentScoreError(
+                f"{path} sets the component {name!r}, but the {model} of the recipe {recipe} has "
+                f"only {', '.join(config['nlp']['pipeline'])}."
+            )
     for key, value in overrides.items():
         _set(config, key, value, "The options")
     components = config["components"]
@@ -71,7 +80,7 @@ def _set(config: Config, key: str, value: Any, source: Path | str) -> None:
         section = dot_to_object(config, parent)
     except KeyError:
         section = None
-    # Only a whole block can be new, so that a misspelt key is caught before any training.
-    if not isinstance(section, dict) or (name not in section and not isinstance(value, dict)):
+    # A misspelt key elsewhere is caught by spaCy's schemas, when the config is checked.
+    if not isinstance(section, dict) or (parent in ("paths", "system") and name not in section):
         raise SentScoreError(f"{source}: there is no setting {key}.")
     section[name] = value

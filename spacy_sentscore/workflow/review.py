@@ -6,11 +6,13 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 from tqdm import tqdm
+from wasabi import msg
 
 from ..corpus.reading import ReadOptions, is_labelled, read_raw
 from ..corpus.splicing import bare_copy, split_long
 from ..corpus.tasks import TASK_FORMATS, Task
 from ..errors import SentScoreError
+from ..pipeline.analyses import without_unread
 from ..pipeline.entities import spans_of, token_tags
 from ..tagging.ranking import Candidates, doubt_labels
 from .convert import read_gold
@@ -45,12 +47,15 @@ def review(
     suffix, write = TASK_FORMATS[output_format]
     check_output(output, suffix, file)
     nlp = pipeline if isinstance(pipeline, Language) else load_pipeline(pipeline)
-    if is_labelled(file, options):
-        tasks = check_labels(nlp, read_gold(file, nlp, options))[:limit]
+    gold = read_gold(file, nlp, options) if is_labelled(file, options) else []
+    if any(doc.ents for doc in gold):
+        msg.info(f"{file} has entities: looking for wrong labels.")
+        tasks = check_labels(nlp, gold)[:limit]
     else:
-        tasks = choose_texts(nlp, read_raw(file, nlp), limit or RAW_LIMIT)
+        msg.info(f"{file} has no entities: choosing texts to label.")
+        tasks = choose_texts(nlp, gold or read_raw(file, nlp), limit or RAW_LIMIT)
     if not tasks:
-        raise SentScoreError(f"{file} holds no text.")
+        raise SentScoreError(f"{file} holds no text to review.")
     write_atomically(output, write(tasks))
     return len(tasks)
 
@@ -58,7 +63,7 @@ def review(
 def choose_texts(nlp: Language, docs: Iterable[Doc], limit: int) -> list[Task]:
     """Uncertain texts that are unlike each other, with the pipeline's entities as suggestions."""
     parts = (part for doc in docs for part in split_long(doc, TASK_LENGTH) if part.text.strip())
-    candidates = Candidates[Doc](max(POOL, limit), find_tagger(nlp).usual_calibration)
+    candidates = Candidates[Doc](max(POOL, limit), find_tagger(nlp).calibration)
     for doc, best in tqdm(analyse(nlp, parts), "Reviewing", unit="text", unit_scale=True):
         candidates.add(doc, [token.lower_ for token in doc], best)
     chosen = ((bare_copy(doc, nlp.vocab), worth) for doc, worth in candidates.choose(limit))
@@ -69,10 +74,15 @@ def check_labels(nlp: Language, docs: Sequence[Doc]) -> list[Task]:
     """Every text with its own entities, those likeliest to be wrong first."""
     labels, tasks = find_tagger(nlp).labels, []
     analysed = tqdm(analyse(nlp, docs), "Reviewing", len(docs), unit="text")
-    for doc, best in analysed:
+    for number, (doc, best) in enumerate(analysed, start=1):
+        if not doc.has_annotation("ENT_IOB", require_complete=True):
+            # A list of spans would say that the other words are outside any entity.
+            msg.warn(f"Left out text {number}, which is only partly labelled.")
+            continue
         tags = token_tags(doc, labels)
         for ent in doc.ents:
             if ent.label_ not in labels:  # perhaps misspelt: it counts as the least likely tag
                 tags[ent.start] = best.scores[ent.start].argmin()
-        tasks.append(Task(doc, doubt_labels(best, tags), spans_of(doc, best.tags, labels)))
+        doubt = doubt_labels(best, without_unread(tags, best))
+        tasks.append(Task(doc, doubt, spans_of(doc, best.tags, labels), number))
     return sorted(tasks, key=lambda task: -task.priority)

@@ -17,6 +17,8 @@ from .pipelines import analyse
 
 # The teacher is slow, and this many words settle a share to about a point.
 LOYALTY_WORDS = 2000
+# `spacy train` leaves both, whatever the config, and only their names tell which dev chose.
+CHECKPOINTS = {"model-best": True, "model-last": False}
 
 
 def run_trial(nlp: Language, gold: Sequence[Doc], split: str) -> Trial:
@@ -27,15 +29,16 @@ def run_trial(nlp: Language, gold: Sequence[Doc], split: str) -> Trial:
     predicted = predict(nlp, gold, f"{model} on {split}")
     seconds = perf_counter() - start
     pairs = zip(gold, predicted, strict=True)
+    digest, folder = describe_texts(gold)["digest"], nlp.path.name if nlp.path else ""
     return Trial(
         model,
         split,
         compare(gold, predicted),
         [_text(own, own.ents, judged_entities(own, doc)) for own, doc in pairs],
-        megabytes=_megabytes(nlp.path) if nlp.path else None,
+        megabytes=megabytes(nlp.path) if nlp.path else None,
         words_per_second=sum(map(len, gold)) / seconds,
-        is_dev=run.get("dev") == describe_texts(gold),
-        chose_checkpoint=bool(run.get("chose_checkpoint")),
+        seen_as=next((k for k in ("gold", "dev") if k in run and run[k]["digest"] == digest), None),
+        chose_checkpoint=CHECKPOINTS.get(folder, bool(run.get("chose_checkpoint"))),
         history=run.get("history", []),
     )
 
@@ -60,5 +63,5 @@ def _text(doc: Doc, true: Iterable[Span], found: Mapping[Span, float | None]) ->
     return Text(doc.text, list(map(mention, true)), {mention(s): c for s, c in found.items()})
 
 
-def _megabytes(folder: Path) -> float:
+def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6

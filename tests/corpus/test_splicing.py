@@ -51,6 +51,14 @@ def test_swapped_mentions_keep_their_label_and_bring_their_scores(sentences):
         assert get_scores(doc).values[:, 0].tolist() == [len(token) for token in doc]
 
 
+def test_a_swapped_mention_is_spaced_like_the_one_that_it_replaces():
+    last = Doc(VOCAB, ["to", "new", "york"], [True, True, False], ents=["O", "B-city", "I-city"])
+    doc = Doc(
+        VOCAB, ["oslo", "or", "lima", "?"], [True, True, False, False], ents=["B-city", "O"] * 2
+    )
+    assert Mentions([last]).swap(doc, rate=1.0).text == "new york or new york?"
+
+
 def test_merged_score_files_equal_spacys_merge(sentences, tmp_path):
     paths, expected = [tmp_path / f"{seed}.spacy" for seed in range(3)], to_docbin([])
     for seed, path in enumerate(paths):

@@ -50,11 +50,20 @@ def test_the_report_of_fit_opens_with_the_answer(browser, fitted, width):
     assert page.locator(".note").count() == 0
 
 
-def test_a_score_on_dev_says_so(browser, fitted, data, tmp_path):
-    nlp = spacy.load(fitted / "student")
-    docs = [example.y for example in spacy.training.Corpus(data / "dev.spacy")(nlp)]
+@pytest.mark.parametrize(
+    ("split", "folder", "note"),
+    [
+        ("dev", "student", "It chose no checkpoint"),
+        ("dev", "model-best", "which chose the checkpoint"),
+        ("more", "student", "was trained on"),
+    ],
+)
+def test_a_score_on_seen_texts_says_so(browser, fitted, data, tmp_path, split, folder, note):
+    nlp = spacy.load(shutil.copytree(fitted / "student", tmp_path / folder))
+    docs = [example.y for example in spacy.training.Corpus(data / f"{split}.spacy")(nlp)]
+    docs[:2] = [Doc.from_docs(docs[:2])]
     (tmp_path / "dev.html").write_text(render_report([run_trial(nlp, docs, "x")]), "utf-8")
-    assert "come from the dev set" in show(browser, tmp_path / "dev.html").inner_text(".note")
+    assert note in show(browser, tmp_path / "dev.html").inner_text(".note")
 
 
 @pytest.mark.parametrize("width", [360, 1200])

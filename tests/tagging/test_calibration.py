@@ -33,7 +33,13 @@ def test_few_spans_give_the_maximum_of_the_posterior():
 
 
 def test_no_spans_leave_it_as_it_was():
-    assert USUAL.fit(np.zeros(0), np.zeros(0)) == USUAL
+    assert USUAL.rescaled(np.zeros(0)).fit(np.zeros(0), np.zeros(0)) == USUAL
+
+
+def test_the_scale_of_a_models_scores_makes_no_difference():
+    evidence, right = sample(40, USUAL)
+    one, other = (USUAL.rescaled(k * evidence).fit(k * evidence, right)(k * 1.5) for k in (1, 5))
+    assert one == pytest.approx(other)
 
 
 @pytest.mark.parametrize("right", [[1, 1], [0, 0], [1, 0]])

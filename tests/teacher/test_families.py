@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from transformers import ByT5Tokenizer, T5Config, T5ForConditionalGeneration
+from transformers import ByT5Tokenizer, GPT2Tokenizer, T5Config, T5ForConditionalGeneration
 
 from spacy_sentscore import SentScoreError
 from spacy_sentscore.teacher.literal import literal_search
 from spacy_sentscore.teacher.loading import CAUSAL_TYPES
+from spacy_sentscore.teacher.spelling import readable_pieces
 from spacy_sentscore.teacher.teacher import Decoding, Teacher
 from spacy_sentscore.teacher.training import AdamSettings, Trainer
 
@@ -82,3 +83,9 @@ def test_lora_trains_adapters_alone_and_saves_a_plain_model(request, model, tmp_
     teacher.to_disk(tmp_path)
     ours, saved = (t.analyse(TEXTS, EXACT)[0][0] for t in (teacher, Teacher.from_disk(tmp_path)))
     np.testing.assert_allclose(ours.scores, saved.scores, atol=1e-5)
+
+
+def test_pieces_of_bytes_are_read_as_text():
+    text = [" café москва"]
+    tokenizer = GPT2Tokenizer().train_new_from_iterator(text, vocab_size=300, show_progress=False)
+    assert {" café", " москва"} <= set(readable_pieces(tokenizer).values())

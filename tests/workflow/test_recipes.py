@@ -3,6 +3,7 @@ import spacy
 
 from spacy_sentscore import SentScoreError, fit
 from spacy_sentscore.workflow.recipes import RECIPES, make_config
+from spacy_sentscore.workflow.training import check_config, initialize
 
 
 @pytest.mark.parametrize("recipe", sorted(set(RECIPES) - {"bert-tiny"}))
@@ -21,6 +22,8 @@ def test_each_recipe_trains_pipelines_that_load(request, recipe, fit_arguments, 
         nlp = spacy.load(tmp_path / model)
         docs = nlp.pipe(["", "find  soup\nin oslo?"])
         assert [token.ent_iob > 0 for doc in docs for token in doc] == [True] * 7
+        for odd in ("\u200b", " ".join(["a1" * 40] * 10)):
+            assert nlp(odd).has_annotation("ENT_IOB", require_complete=True)
         assert nlp.meta["sentscore"]["chose_checkpoint"] == (recipe == "paper")
 
 
@@ -28,6 +31,29 @@ def test_the_two_transformer_students_differ_only_in_size_and_schedule():
     one, other = (make_config("student", recipe, {}) for recipe in ("minilm", "bert-tiny"))
     other["components"]["transformer"]["model"]["name"] = "sentence-transformers/all-MiniLM-L6-v2"
     assert one["components"] == other["components"]
+
+
+@pytest.mark.parametrize("recipe", ["minilm,cnn", "cnn,minilm", "paper,cnn", "cnn,paper"])
+def test_two_students_at_once_are_refused(recipe):
+    with pytest.raises(SentScoreError):
+        check_config(make_config("student", recipe, {}))
+
+
+def test_a_recipe_may_set_what_the_default_config_leaves_out(tmp_path):
+    (tmp_path / "own.cfg").write_text("[student]\ntraining.optimizer.beta2 = 0.9")
+    config = make_config("student", tmp_path / "own.cfg", {})
+    check_config(config)
+    assert config["training"]["optimizer"]["beta2"] == 0.9
+
+
+def test_a_saved_config_trains_again_on_a_schedule_of_its_own(fitted):
+    path = fitted / "student/config.cfg"
+    before = spacy.util.load_config(path)["training"]
+    nlp = initialize(
+        spacy.util.load_config(path, {"training.max_epochs": 2 * before["max_epochs"]})
+    )
+    after = nlp.config["training"]["optimizer"]["learn_rate"]["total_steps"]
+    assert after == 2 * before["optimizer"]["learn_rate"]["total_steps"]
 
 
 def test_later_recipes_and_then_options_win(tmp_path):
@@ -42,7 +68,12 @@ def test_later_recipes_and_then_options_win(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[teacher]\ntraining.max_epoch = 3", "no setting training.max_epoch"),
+        ("[teacher]\ntraining.max_epoch = 3", "max_epoch"),
+        ("[teacher]\npaths.teachr = null", "no setting paths.teachr"),
+        ("[teacher]\ncorpora.dev.max_len = 3", "max_len"),
+        ('[student]\ncomponents.taggr = {"factory": "tagger"}', "sets the component 'taggr'"),
+        ('[teacher]\ninitialize.components = {"ner": {"labels": []}}', "names 'ner'"),
+        ('[teacher]\ninitialize.components = {"sentscore_ner": {"label_word": 1}}', "label_word"),
         ("[teacher]\ntrainin.max_epochs = 3", "no setting trainin.max_epochs"),
         ("[training]\nmax_epochs = 3", "its sections must be"),
         ("max_epochs = 3", "is not a recipe"),

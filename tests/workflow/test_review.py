@@ -58,3 +58,31 @@ def test_a_wrong_label_comes_first_and_every_label_is_kept(trained, sentences, t
     assert found[0] == spans(planted)
     assert sorted(found) == sorted(map(spans, docs))
     assert read_rows(tmp_path / "out.jsonl")[0]["meta"]["model"] == f"{ent.text} (dish)"
+
+
+def review_rows(fitted, tmp_path, rows):
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    review(fitted / "student", tmp_path / "in.jsonl", tmp_path / "out.jsonl")
+    return read_rows(tmp_path / "out.jsonl")
+
+
+def row(text, start, end, label, **more):
+    return {"text": text, "spans": [{"start": start, "end": end, "label": label}], **more}
+
+
+def test_an_export_with_no_entities_is_raw(fitted, tmp_path):
+    (found,) = review_rows(fitted, tmp_path, [{"text": "soup", "spans": []}])
+    assert found["spans"] == [{"start": 0, "end": 4, "label": "dish"}]
+
+
+def test_unread_marks_in_an_entity_are_no_mistake(fitted, tmp_path):
+    rows = [row("in #oslo", 3, 8, "city"), row("in oslo!", 3, 8, "city"), row("soup", 0, 4, "city")]
+    found = [task["meta"] for task in review_rows(fitted, tmp_path, rows)]
+    assert found[0]["number"] == 3
+    assert found[0]["score"] > 0 > found[1]["score"] == found[2]["score"]
+
+
+def test_a_partly_labelled_text_is_left_out_aloud(fitted, tmp_path, capsys):
+    rows = [row("soup", 0, 4, "dish"), row("soup in oslo", 0, 4, "dish", _view_id="ner")]
+    assert [task["text"] for task in review_rows(fitted, tmp_path, rows)] == ["soup"]
+    assert "Left out text 2" in capsys.readouterr().out
