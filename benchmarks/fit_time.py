@@ -1,4 +1,4 @@
-"""Default `fit` on one split, from each of several checkouts in turn."""
+"""`fit` on one split, from each of several checkouts in turn."""
 
 import argparse
 import json
@@ -15,7 +15,7 @@ parser.add_argument("split", type=Path, help="a folder with gold, gold_dev and r
 parser.add_argument("test", type=Path)
 parser.add_argument("output", type=Path, help="a new folder")
 parser.add_argument("checkouts", type=Path, nargs="+")
-parser.add_argument("--teacher")
+parser.add_argument("--recipe", help="for the checkouts that have recipes")
 args = parser.parse_args()
 
 split, columns = args.split.resolve(), []
@@ -24,7 +24,9 @@ for number, checkout in enumerate(args.checkouts):
     output = args.output.resolve() / str(number)
     command = [*SENTSCORE, "fit", split / "gold.spacy", "--output", output]
     command += ["--dev", split / "gold_dev.spacy", "--raw", split / "raw.spacy"]
-    command += ["--teacher", args.teacher] if args.teacher else []
+    command += (
+        ["--recipe", args.recipe] if args.recipe and (checkout / "configs/recipes").exists() else []
+    )
     # `python -m` imports the package from the folder that it is run in.
     printed, seconds, megabytes = run_measured(command, cwd=checkout)
     scores = output / "test.json"

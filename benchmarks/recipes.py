@@ -5,12 +5,14 @@ from runs import RESTAURANT, Args, Run, cost, main
 
 from spacy_sentscore.workflow.trials import megabytes
 
-TEACHERS = ("default", "quick", "base", "lora", "flan", "smollm")
+TEACHERS = ("default", "quick", "lora", "flan", "smollm")
 STUDENTS = ("squared-error", "cnn", "bert-tiny", "minilm")
+HEADER = ["Recipe", "Teacher F1", "Student F1", "Teach, min", "Label, min", "Distil, min"]
+HEADER += ["Teacher, GB of memory", "Student, GB of memory", "Teacher, MB", "Student, MB"]
 
 
 def describe(run: Run, recipe: str) -> list[str]:
-    teacher = run.teacher(recipe if recipe in TEACHERS else "default")
+    teacher = run.teacher("default" if recipe in STUDENTS else recipe)
     student = run.student(recipe, teacher)
     costs = [cost(step) for step in (teacher, run.scores(teacher, "raw"), student)]
     return [
@@ -25,10 +27,12 @@ def describe(run: Run, recipe: str) -> list[str]:
 
 
 def recipes(args: Args) -> None:
-    header = ["Recipe", "Teacher F1", "Student F1", "Teach, min", "Label, min", "Distil, min"]
-    header += ["Teacher, GB of memory", "Student, GB of memory", "Teacher, MB", "Student, MB"]
-    print_table(header, [describe(Run(args, RESTAURANT), name) for name in TEACHERS + STUDENTS])
+    print_table(HEADER, [describe(Run(args, RESTAURANT), name) for name in TEACHERS + STUDENTS])
+
+
+def base(args: Args) -> None:
+    print_table(HEADER, [describe(Run(args, RESTAURANT), name) for name in ("quick", "base")])
 
 
 if __name__ == "__main__":
-    main(__doc__, recipes)
+    main(__doc__, recipes, base)

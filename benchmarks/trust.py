@@ -89,20 +89,13 @@ def shares_found(nlp: Language, docs: list[Doc]) -> list[str]:
 
 
 def label_errors(args: Args) -> None:
-    rows = []
-    for dataset in DATASETS:
-        run, larger = Run(args, dataset), Run(args, dataset, 200)
-        for title, student, file in [
-            ("a file that it never saw", run.student(), run.corpus(args.split)),
-            (
-                "its 200 training sentences",
-                with_planted(larger).student(RECIPE),
-                larger.corpus("gold"),
-            ),
-        ]:
-            rows.append(
-                [f"{dataset}, {title}", *shares_found(spacy.load(student), read_docs(file))]
-            )
+    runs, larger = [Run(args, dataset) for dataset in DATASETS], Run(args, RESTAURANT, 200)
+    cases = {f"{r.dataset}, {args.split}": (r.student(), r.corpus(args.split)) for r in runs}
+    cases["Its own training file"] = with_planted(larger).student(RECIPE), larger.corpus("gold")
+    rows = [
+        [title, *shares_found(spacy.load(student), read_docs(file))]
+        for title, (student, file) in cases.items()
+    ]
     print_table(["The student reviews", "`review`", "EL2N"], rows)
 
 

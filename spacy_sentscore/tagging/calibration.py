@@ -30,7 +30,7 @@ class Calibration:
         return cls(USUAL_SLOPE / sure_evidence, USUAL_CENTRE * sure_evidence)
 
     def rescaled(self, evidence: Floats) -> Self:
-        """The usual calibration of a model that gives this evidence, or with too little, this one."""
+        """The usual calibration of a model that gives this evidence, if there is enough of it."""
         sure = float(np.quantile(evidence, SURE)) if len(evidence) >= MIN_SPANS else 0.0
         return self.usual(sure) if sure > 0 else self
 
