@@ -38,9 +38,9 @@ def test_the_steps_run_one_by_one_under_spacy_train(tmp_path, monkeypatch, data,
     assert spacy.load("t/model-last").meta["requirements"][0].startswith("spacy-sentscore[train]")
 
 
-def test_convert_joins_files_of_different_formats(tmp_path, monkeypatch):
+def test_convert_joins_files_and_takes_the_later_of_two_versions(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "old.conll").write_text("soup\tB-dish\n")
+    (tmp_path / "old.conll").write_text("soup\tB-dish\n\nin\tB-dish\noslo\tO\n")
     row = {"text": "in oslo", "spans": [{"start": 3, "end": 7, "label": "city"}]}
     (tmp_path / "new.jsonl").write_text(json.dumps(row))
     succeed("sentscore", "convert", "old.conll", "new.jsonl", "all.spacy")
@@ -58,6 +58,13 @@ def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
     assert ours["f1"] > 0
 
 
+def test_evaluate_names_unknown_labels_and_a_wrong_folder(fitted, tmp_path):
+    (tmp_path / "gold.conll").write_text("soup\tB-Dish\n")
+    result = run("sentscore", "evaluate", fitted / "student", tmp_path / "gold.conll")
+    assert "does not know: Dish." in result.stdout
+    assert "its student" in run("sentscore", "evaluate", fitted, tmp_path / "gold.conll").stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -70,6 +77,7 @@ def test_evaluate_agrees_with_spacy_evaluate(fitted, data, tmp_path, name):
         (["fit", "gold.conll", "--output", "out", "--recipe", "slow"], "no recipe 'slow'"),
         (["review", "blank:en", "gold.conll", "--output", "out.jsonl"], "no sentscore_tagger"),
         (["review", "blank:en", "gold.conll", "--output", "dev.conll"], "not a .jsonl file"),
+        (["review", "blank:en", "gold.conll", "--output", "out.json"], "--output-format label-"),
         (["evaluate", "blank:en", "gold.conll", "--report", "dev.conll"], "not a .html file"),
         (["score", "none", "gold.conll", "--output", "out.spacy"], "pipeline none"),
         (["evaluate", "blank:en", "gold.conll", "--gpu-id", "99"], "no GPU 99"),

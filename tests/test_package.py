@@ -56,7 +56,7 @@ def test_a_packaged_student_runs_in_a_fresh_environment_without_torch(wheel, fit
     )
     assert run(python, "-c", script, cwd=tmp_path).splitlines() == ["None", "(soup, oslo)"]
     card = run(
-        python, "-c", "from importlib.metadata import metadata; print(metadata('en_pipeline'))"
+        python, "-c", "from importlib.metadata import metadata; print(metadata('en_pipeline').json)"
     )
     assert "## Model card" in card
     assert "| On test |" in card

@@ -176,10 +176,16 @@ def evaluate_cli(
     ]
     msg.table(rows, header=["", "Entities", "Precision", "Recall", "F1"], divider=True, max_col=80)
     msg.text(f"Texts with no error: {100 * scores['perfect']:.1f}% of {scores['texts']:,}")
+    known = {label for labels in nlp.pipe_labels.values() for label in labels}
+    if unknown := sorted(set(scores["per_label"]) - known):
+        msg.warn(f"Labels that the pipeline does not know: {', '.join(unknown)}.")
+    if trial.n_trained or trial.n_dev:
+        msg.warn(f"Of these texts, training had {trial.n_trained:,}, and dev {trial.n_dev:,}.")
     if output:
         write_json(output, scores)
     if report:
         write_atomically(report, render_report([trial]).encode())
+        msg.good(f"Wrote {report}.")
 
 
 @app.command("review")
@@ -192,6 +198,7 @@ def review_cli(
         int | None, Option(help=f"The most texts to write: by default {RAW_LIMIT}, or all labelled")
     ] = None,
     output_format: Annotated[str, Option(help=" or ".join(TASK_FORMATS))] = "jsonl",
+    force: Annotated[bool, Option("--force", help="Replace an existing output")] = False,
     gpu_id: GpuId = -1,
     format: Format = None,
     tag_column: TagColumn = None,
@@ -203,6 +210,12 @@ def review_cli(
     options = ReadOptions(format, tag_column, offsets, tag_names, text_key)
     nlp = load_pipeline(pipeline, gpu_id)
     n_texts = review(
-        nlp, file, output, limit=limit, output_format=output_format, read_options=options
+        nlp,
+        file,
+        output,
+        limit=limit,
+        output_format=output_format,
+        force=force,
+        read_options=options,
     )
     msg.good(f"Wrote {n_texts:,} texts to {output}, most useful first.")

@@ -75,3 +75,8 @@ def add_marks(marks: Iterable[str], docs: Iterable[Doc]) -> list[str]:
     """`marks` and the punctuation in `docs`."""
     found = (doc[int(i)].text for doc in docs for i in doc.to_array(IS_PUNCT).nonzero()[0])
     return sorted({*marks, *found})
+
+
+def wording(doc: Doc) -> str:
+    """What makes two texts the same, whatever their case, tokens and spacing."""
+    return "".join(doc.text.lower().split())

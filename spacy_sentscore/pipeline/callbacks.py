@@ -1,6 +1,7 @@
-"""What the shipped configs do before the first update, and before a pipeline is saved."""
+"""What the shipped configs do around spaCy's updates, and before a pipeline is saved."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -33,6 +34,23 @@ def make_start(corpus: Callable, batch_size: int, epochs: int) -> Callable:
         return nlp
 
     return start
+
+
+@registry.callbacks("spacy-sentscore.RenewWeights.v1")
+def make_renewal() -> Callable:
+    """Give a transformer's weights fresh tensors before each update.
+
+    Thinc wraps each weight in one more view at every step, and all of them stay alive. They are
+    small, but they fragment the heap: a two-layer BERT grew by 15 MB a step.
+    """
+
+    def renew(nlp: Language, info: dict[str, Any]) -> None:
+        for _, pipe in nlp.pipeline:
+            if transformer := getattr(getattr(pipe, "model", None), "transformer", None):
+                for weight in transformer.parameters():
+                    weight.data = weight.data.clone()
+
+    return renew
 
 
 @registry.callbacks("spacy-sentscore.FinishRun.v1")

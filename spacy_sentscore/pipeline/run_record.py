@@ -1,8 +1,7 @@
 """What a pipeline remembers of its training, in its meta, for the model card and the report."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.scores import get_scores
+from ..corpus.words import wording
 from ..report.card import render_card
 from .entity_pipe import EntityPipe
 
@@ -26,12 +26,20 @@ def name_models(pipe: EntityPipe) -> str:
     return " with ".join(Path(name).name if Path(name).exists() else name for name in names)
 
 
-def describe_texts(docs: Iterable[Doc]) -> dict[str, Any]:
-    docs = list(docs)
-    # Only the characters count, so that texts are known again however they are ordered and cut.
-    characters = Counter("".join(word for doc in docs for word in doc.text.split()))
-    digest = hashlib.sha256(ascii(sorted(characters.items())).encode()).hexdigest()[:16]
-    return {"texts": len(docs), "words": sum(map(len, docs)), "digest": digest}
+def fingerprint(doc: Doc) -> str:
+    """Of a text's opening, so that a document is known by its first part."""
+    return hashlib.sha256(wording(doc)[:100].encode()).hexdigest()[:10]
+
+
+def describe_texts(docs: Sequence[Doc], labelled: bool = True) -> dict[str, Any]:
+    sizes = {"texts": len(docs), "words": sum(map(len, docs))}
+    return {**sizes, "fingerprints": " ".join(map(fingerprint, docs))} if labelled else sizes
+
+
+def count_seen(nlp: Language, docs: Iterable[Doc], part: str) -> int:
+    """How many of `docs` were among the pipeline's "gold" or "dev" texts."""
+    seen = set(nlp.meta.get(RUN_KEY, {}).get(part, {}).get("fingerprints", "").split())
+    return sum(fingerprint(doc) in seen for doc in docs)
 
 
 def start_record(nlp: Language, docs: Iterable[Doc]) -> None:
@@ -48,7 +56,7 @@ def start_record(nlp: Language, docs: Iterable[Doc]) -> None:
         "model": pipe.role,
         "teacher": teacher,
         "gold": describe_texts(gold),
-        "silver": describe_texts(silver),
+        "silver": describe_texts(silver, labelled=False),
         "history": [],
     }
 

@@ -25,7 +25,8 @@ class Trial:
     texts: Sequence[Text]
     megabytes: float | None
     words_per_second: float
-    seen_as: str | None  # "gold" or "dev", if training had these very texts
+    n_trained: int  # how many of the texts it was trained on
+    n_dev: int  # and how many were in its dev set
     chose_checkpoint: bool
     history: Sequence[Mapping[str, float]]
 

@@ -52,6 +52,7 @@ def _axes(x_label: str, y_label: str) -> Axes:
     axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, 1.02))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(color="#eeeeee")
+    axes.set_axisbelow(True)
     return axes
 
 

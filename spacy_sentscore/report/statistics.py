@@ -73,11 +73,16 @@ def confusion(matches: Sequence[Match]) -> Counter[tuple[str | None, str | None]
 
 
 def f1_interval(texts: Sequence[Text]) -> tuple[float, float]:
-    """The middle 95% of F1 over resamples of the texts."""
+    """The middle 95% of F1 over resamples of the texts.
+
+    Two made-up texts join them, one all right and one all wrong. Without those, a dozen texts
+    with no error would promise that there will never be one.
+    """
     right = np.array([len(text.found.keys() & text.true) for text in texts])
     total = np.array([len(text.true) + len(text.found) for text in texts])
+    right, total = np.append(right, [total.mean() / 2, 0]), np.append(total, [total.mean()] * 2)
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(texts), size=len(texts)) for _ in range(RESAMPLES))
+    draws = (rng.integers(len(total), size=len(total)) for _ in range(RESAMPLES))
     f1s = [2 * right[draw].sum() / max(total[draw].sum(), 1) for draw in draws]
     low, high = np.percentile(f1s, [2.5, 97.5])
     return float(low), float(high)

@@ -9,6 +9,7 @@ from tqdm import tqdm
 from wasabi import msg
 
 from ..corpus.reading import ReadOptions, read_labelled
+from ..corpus.words import wording
 from .files import check_output, write_atomically
 from .pipelines import blank
 
@@ -27,9 +28,16 @@ def with_progress(docs: Iterable[Doc]) -> Iterable[Doc]:
 
 
 def convert(paths: Sequence[Path], output: Path, lang: str, options: ReadOptions) -> list[Doc]:
+    """A text in a later file replaces the same text in an earlier one, as a correction does."""
     nlp = blank(lang)
-    docs = [doc for path in paths for doc in read_gold(path, nlp, options)]
+    docs: list[Doc] = []
     for path in paths:
+        new = read_gold(path, nlp, options)
         check_output(output, ".spacy", path)
+        wordings = set(map(wording, new))
+        kept = [doc for doc in docs if wording(doc) not in wordings]
+        if len(kept) < len(docs):
+            msg.info(f"{path} replaces {len(docs) - len(kept):,} of the texts before it.")
+        docs = kept + new
     write_atomically(output, DocBin(docs=docs, store_user_data=True).to_bytes())
     return docs

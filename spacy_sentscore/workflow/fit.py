@@ -126,6 +126,7 @@ class _Run:
             self.folder.build(f"{model}/README.md", results, write)
         _print_scores(metrics)
         msg.good(f"The student is in {self.folder.path / 'student'}.")
+        msg.good(f"To see how far to trust it, open {self.folder.path / 'report.html'}.")
         return self._student
 
     def _step(self, name: str, title: str, key: str, write: Callable[[Path], object]) -> None:

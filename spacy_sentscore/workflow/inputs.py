@@ -12,6 +12,7 @@ from wasabi import msg
 
 from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.splicing import split_long
+from ..corpus.words import wording
 from ..errors import SentScoreError
 from .convert import read_gold, with_progress
 from .files import docs_digest
@@ -63,11 +64,11 @@ def describe(inputs: Inputs) -> None:
     msg.table(
         rows, header=["", *splits], divider=True, aligns=["l", *"r" * len(splits)], max_col=80
     )
-    in_train = {_wording(doc) for doc in splits["train"]}
+    in_train = {wording(doc) for doc in splits["train"]}
     for name in list(splits)[1:]:
         if unseen := sorted(set(counts[name]) - set(counts["train"])):
             msg.warn(f"Labels in {name} but not in train, so never found: {', '.join(unseen)}.")
-        if shared := sum(_wording(doc) in in_train for doc in splits[name]):
+        if shared := sum(wording(doc) in in_train for doc in splits[name]):
             msg.warn(f"Sentences shared between train and {name}, flattering its score: {shared}.")
     if inputs.raw:
         msg.info(f"Raw texts: {inputs.raw_texts:,}.")
@@ -99,7 +100,3 @@ def _hold_out(docs: list[Doc], path: Path, seed: int) -> dict[str, list[Doc]]:
 
 def _count_labels(docs: list[Doc]) -> Counter[str]:
     return Counter(ent.label_ for doc in docs for ent in doc.ents)
-
-
-def _wording(doc: Doc) -> str:
-    return "".join(doc.text.lower().split())

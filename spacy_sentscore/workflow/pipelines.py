@@ -33,6 +33,8 @@ def check_gpu(gpu_id: int) -> None:
 
 def load_pipeline(name: str | Path, gpu_id: int = -1) -> Language:
     check_gpu(gpu_id)
+    if Path(name, "student/config.cfg").exists() and not Path(name, "config.cfg").exists():
+        raise SentScoreError(f"{name} is the output of fit. Give its student or teacher folder.")
     try:
         nlp = spacy.load(name)
     except SentScoreError:

@@ -33,6 +33,7 @@ def review(
     *,
     limit: int | None = None,
     output_format: str = "jsonl",
+    force: bool = False,
     read_options: ReadOptions | None = None,
 ) -> int:
     """Write the texts of `file` that most need a person, best first, and return their number.
@@ -45,15 +46,22 @@ def review(
     if limit is not None and limit < 1:
         raise SentScoreError("The limit must be 1 or more.")
     suffix, write = TASK_FORMATS[output_format]
+    for name, (other, _) in TASK_FORMATS.items():
+        if output.suffix == other != suffix:
+            raise SentScoreError(f"To write a {other} file, give --output-format {name}.")
     check_output(output, suffix, file)
+    if output.exists() and not force:
+        raise SentScoreError(f"{output} exists, and may hold corrections. --force replaces it.")
     nlp = pipeline if isinstance(pipeline, Language) else load_pipeline(pipeline)
     gold = read_gold(file, nlp, options) if is_labelled(file, options) else []
     if any(doc.ents for doc in gold):
-        msg.info(f"{file} has entities: looking for wrong labels.")
-        tasks = check_labels(nlp, gold)[:limit]
+        tasks = check_labels(nlp, gold)
+        n_doubted = sum(task.priority > 0 for task in tasks)
+        msg.info(f"The model doubts the labels of {n_doubted:,} of {len(tasks):,} texts.")
+        tasks = tasks[:limit]
     else:
-        msg.info(f"{file} has no entities: choosing texts to label.")
         tasks = choose_texts(nlp, gold or read_raw(file, nlp), limit or RAW_LIMIT)
+        msg.info("The spans are the model's guesses: train only on the rows that you have checked.")
     if not tasks:
         raise SentScoreError(f"{file} holds no text to review.")
     write_atomically(output, write(tasks))

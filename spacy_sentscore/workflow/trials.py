@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 
 from ..corpus.splicing import bare_copy
 from ..pipeline.entities import judged_entities
-from ..pipeline.run_record import RUN_KEY, describe_texts
+from ..pipeline.run_record import RUN_KEY, count_seen
 from ..report.page import Trial
 from ..report.statistics import Loyalty, Mention, Text
 from .evaluate import compare, predict
@@ -29,7 +29,7 @@ def run_trial(nlp: Language, gold: Sequence[Doc], split: str) -> Trial:
     predicted = predict(nlp, gold, f"{model} on {split}")
     seconds = perf_counter() - start
     pairs = zip(gold, predicted, strict=True)
-    digest, folder = describe_texts(gold)["digest"], nlp.path.name if nlp.path else ""
+    folder = nlp.path.name if nlp.path else ""
     return Trial(
         model,
         split,
@@ -37,7 +37,8 @@ def run_trial(nlp: Language, gold: Sequence[Doc], split: str) -> Trial:
         [_text(own, own.ents, judged_entities(own, doc)) for own, doc in pairs],
         megabytes=megabytes(nlp.path) if nlp.path else None,
         words_per_second=sum(map(len, gold)) / seconds,
-        seen_as=next((k for k in ("gold", "dev") if k in run and run[k]["digest"] == digest), None),
+        n_trained=count_seen(nlp, gold, "gold"),
+        n_dev=count_seen(nlp, gold, "dev"),
         chose_checkpoint=CHECKPOINTS.get(folder, bool(run.get("chose_checkpoint"))),
         history=run.get("history", []),
     )

@@ -47,13 +47,13 @@ def test_the_report_of_fit_opens_with_the_answer(browser, fitted, width):
     assert page.locator("img").count() == 4
     assert page.locator("#next li").count() == 10
     assert page.locator("#loyalty").is_visible()
-    assert page.locator(".note").count() == 0
+    assert "the dev set" not in page.inner_text("body")
 
 
 @pytest.mark.parametrize(
     ("split", "folder", "note"),
     [
-        ("dev", "student", "It chose no checkpoint"),
+        ("dev", "student", "calibrated the confidences, so those look"),
         ("dev", "model-best", "which chose the checkpoint"),
         ("more", "student", "was trained on"),
     ],
@@ -61,9 +61,9 @@ def test_the_report_of_fit_opens_with_the_answer(browser, fitted, width):
 def test_a_score_on_seen_texts_says_so(browser, fitted, data, tmp_path, split, folder, note):
     nlp = spacy.load(shutil.copytree(fitted / "student", tmp_path / folder))
     docs = [example.y for example in spacy.training.Corpus(data / f"{split}.spacy")(nlp)]
-    docs[:2] = [Doc.from_docs(docs[:2])]
+    docs = [doc for doc in docs if len(doc) > 4]  # short ones recur in all the files
     (tmp_path / "dev.html").write_text(render_report([run_trial(nlp, docs, "x")]), "utf-8")
-    assert note in show(browser, tmp_path / "dev.html").inner_text(".note")
+    assert note in show(browser, tmp_path / "dev.html").inner_text(".note >> nth=0")
 
 
 @pytest.mark.parametrize("width", [360, 1200])

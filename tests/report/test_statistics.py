@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import jensenshannon
 from scipy.special import softmax
-from scipy.stats import binom
+from scipy.stats import binom, binomtest
 
 from spacy_sentscore.report.statistics import (
     Confidences,
@@ -42,6 +42,11 @@ def test_with_one_mention_a_text_the_interval_is_the_binomial_one():
     texts = [Text("", [A], {A if i < 280 else B: None}) for i in range(400)]
     expected = np.array(binom.interval(0.95, 400, 0.7)) / 400
     assert f1_interval(texts) == pytest.approx(expected, abs=0.006)
+
+
+def test_a_few_texts_with_no_error_leave_as_much_doubt_as_wilsons_interval():
+    expected = binomtest(12, 12).proportion_ci(method="wilson")
+    assert f1_interval([Text("", [A], {A: None})] * 12) == pytest.approx(expected, abs=0.04)
 
 
 def test_calibration_error_weighs_bins_by_their_size():

@@ -8,7 +8,7 @@ import spacy
 from filelock import FileLock
 
 from spacy_sentscore import SentScoreError, fit
-from spacy_sentscore.workflow import pipelines
+from spacy_sentscore.workflow import training
 from spacy_sentscore.workflow.files import file_digests
 
 STEPS = [
@@ -34,7 +34,7 @@ def output(first_run, tmp_path):
 
 @pytest.fixture
 def no_training(monkeypatch):
-    monkeypatch.setattr(pipelines, "initialize", lambda *_: pytest.fail("began to train"))
+    monkeypatch.setattr(training, "initialize", lambda *_: pytest.fail("began to train"))
 
 
 def steps_done(capsys):

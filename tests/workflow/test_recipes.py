@@ -1,5 +1,9 @@
+import gc
+
 import pytest
 import spacy
+import torch
+from spacy.training.loop import train
 
 from spacy_sentscore import SentScoreError, fit
 from spacy_sentscore.workflow.recipes import RECIPES, make_config
@@ -54,6 +58,27 @@ def test_a_saved_config_trains_again_on_a_schedule_of_its_own(fitted):
     )
     after = nlp.config["training"]["optimizer"]["learn_rate"]["total_steps"]
     assert after == 2 * before["optimizer"]["learn_rate"]["total_steps"]
+
+
+def test_updates_leave_no_views_of_a_transformers_weights_behind(tiny_bert, data):
+    corpus = {"@readers": "spacy-sentscore.Corpus.v1", "path": str(data / "train.spacy")}
+    settings = {
+        "components.transformer.model.name": str(tiny_bert),
+        "components.sentscore_tagger.loss.kl_weight": 0.0,
+        "corpora.train": corpus,
+        "corpora.dev": corpus,
+        "training.max_epochs": 30,
+    }
+    nlp = initialize(make_config("student", "bert-tiny", settings))
+
+    def count_tensors():
+        gc.collect()
+        return sum(type(one) is torch.Tensor for one in gc.get_objects())
+
+    before = count_tensors()
+    train(nlp)
+    n_weights = len(list(nlp.get_pipe("transformer").model.transformer.parameters()))
+    assert count_tensors() - before < 10 * n_weights
 
 
 def test_later_recipes_and_then_options_win(tmp_path):

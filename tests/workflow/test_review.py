@@ -4,7 +4,7 @@ import pytest
 import spacy
 from spacy.tokens import DocBin, Span
 
-from spacy_sentscore import review
+from spacy_sentscore import SentScoreError, review
 from spacy_sentscore.corpus.reading import read_labelled
 
 
@@ -86,3 +86,14 @@ def test_a_partly_labelled_text_is_left_out_aloud(fitted, tmp_path, capsys):
     rows = [row("soup", 0, 4, "dish"), row("soup in oslo", 0, 4, "dish", _view_id="ner")]
     assert [task["text"] for task in review_rows(fitted, tmp_path, rows)] == ["soup"]
     assert "Left out text 2" in capsys.readouterr().out
+
+
+def test_an_earlier_output_is_replaced_only_by_force(fitted, data, tmp_path):
+    output = tmp_path / "out.jsonl"
+    output.write_text("corrected")
+    with pytest.raises(SentScoreError, match="--force"):
+        review(fitted / "student", data / "raw.txt", output)
+    assert output.read_text() == "corrected"
+    assert review(fitted / "student", data / "raw.txt", output, force=True) == len(
+        read_rows(output)
+    )

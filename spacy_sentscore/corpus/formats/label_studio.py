@@ -13,7 +13,7 @@ def matches(row: Any) -> bool:
     return (
         isinstance(row, dict)
         and isinstance(row.get("data"), dict)
-        and ("annotations" in row or "completions" in row)
+        and not row.keys().isdisjoint(["annotations", "completions", "predictions"])
     )
 
 
