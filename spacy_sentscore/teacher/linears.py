@@ -54,7 +54,9 @@ def training_kernel(device: torch.device) -> Kernel:
     if device.type == "cuda":
         has_bfloat16 = torch.cuda.get_device_capability(device) >= (8, 0)
     else:
-        has_bfloat16 = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+        has_bfloat16 = device.type == "cpu" and torch.cpu.get_capabilities().get(
+            "avx512_bf16", False
+        )
     return bfloat16 if has_bfloat16 else float32
 
 
