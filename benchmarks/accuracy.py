@@ -1,10 +1,13 @@
 """The default recipe on the public data sets, beside its peers, and what its parts add."""
 
+from pathlib import Path
 from statistics import mean, stdev
 
 import peers
 from measuring import print_table
 from runs import MOVIE, RESTAURANT, SNIPS, Args, Run, main
+
+from spacy_sentscore import score
 
 # Test F1 at 100/50 in Farina et al. 2023.
 PAPER = {
@@ -82,5 +85,29 @@ def ideas(args: Args) -> None:
     print_table(["F1", *columns, "Mean"], rows)
 
 
+def precision_f1s(run: Run) -> list[list[float]]:
+    """Students of the quick teacher on three training seeds, by the precision of its labelling."""
+    teacher, raw = run.teacher("quick"), run.corpus("raw")
+    full = run.step("full-raw.spacy", lambda path: score(teacher, raw, path, precision="full"))
+
+    def f1(name: str, silver: Path, seed: int) -> float:
+        settings = {"paths.silver": str(silver), "system.seed": seed}
+        return run.f1(run.student("quick", name=f"{name}-{seed}", **settings))
+
+    files = {"full": full, "reduced": run.scores(teacher, "raw")}
+    return [[f1(name, silver, seed) for seed in range(3)] for name, silver in files.items()]
+
+
+def precision(args: Args) -> None:
+    rows = [
+        [
+            dataset,
+            *(f"{mean(f1s):.1f} ± {stdev(f1s):.1f}" for f1s in precision_f1s(Run(args, dataset))),
+        ]
+        for dataset in (RESTAURANT, MOVIE)
+    ]
+    print_table(["Student F1", "full", "reduced"], rows)
+
+
 if __name__ == "__main__":
-    main(__doc__, sets, seeds, more_gold, ideas)
+    main(__doc__, sets, seeds, more_gold, ideas, precision)
