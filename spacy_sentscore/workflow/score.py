@@ -30,7 +30,7 @@ from .files import (
 from .pipelines import find_teachers, load_pipeline
 
 PART_WORDS = 10_000
-# The student learns as well from it: see docs/performance.md.
+# Twice as fast as full precision. docs/performance.md has its effect on the student.
 PRECISION = "reduced"
 
 
