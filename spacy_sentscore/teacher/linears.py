@@ -50,14 +50,13 @@ def scoring_kernel(device: torch.device, reduced: bool) -> Kernel:
 
 
 def training_kernel(device: torch.device) -> Kernel:
-    """bfloat16 where the processor multiplies it natively. Never float16: T5 overflows in it."""
+    """bfloat16 where the processor multiplies it faster. Never float16: T5 overflows in it."""
     if device.type == "cuda":
-        has_bfloat16 = torch.cuda.get_device_capability(device) >= (8, 0)
-    else:
-        has_bfloat16 = device.type == "cpu" and torch.cpu.get_capabilities().get(
-            "avx512_bf16", False
-        )
-    return bfloat16 if has_bfloat16 else float32
+        return bfloat16 if torch.cuda.get_device_capability(device) >= (8, 0) else float32
+    has = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    # Without AMX, a Xeon's bfloat16 instructions take a third longer than its float32 ones.
+    is_amd = str(has.get("cpu_name")).startswith("AMD")
+    return bfloat16 if has.get("amx_bf16") or (is_amd and has.get("avx512_bf16")) else float32
 
 
 def float32(weight: Tensor) -> Linear:

@@ -43,9 +43,23 @@ def test_loss_and_gradients_equal_those_of_plain_transformers(teacher, monkeypat
         torch.testing.assert_close(weight.grad, gradient, atol=1e-5, rtol=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("capabilities", "kernel"),
+    [
+        ({"cpu_name": "AMD EPYC 9654", "avx512_bf16": True}, linears.bfloat16),
+        ({"cpu_name": "AMD EPYC 7763", "avx512_bf16": False}, linears.float32),
+        ({"cpu_name": "Intel Xeon", "avx512_bf16": True, "amx_bf16": True}, linears.bfloat16),
+        ({"cpu_name": "Intel Xeon", "avx512_bf16": True, "amx_bf16": False}, linears.float32),
+    ],
+)
+def test_a_processor_trains_in_bfloat16_only_where_it_is_faster(monkeypatch, capabilities, kernel):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    assert linears.training_kernel(CPU) is kernel
+
+
 def test_a_mixed_precision_step_is_finite_and_close(teacher, monkeypatch):
     exact = training.Trainer(teacher).backprop(SENTENCES, TAGS)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"amx_bf16": True})
     trainer = training.Trainer(teacher)
     assert 0 < abs(trainer.backprop(SENTENCES, TAGS) / exact - 1) < 0.02
     assert all(weight.grad.isfinite().all() for weight in trainer.weights[0].parameters)
