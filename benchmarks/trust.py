@@ -26,7 +26,8 @@ RECIPE = "quick"
 def confidence(args: Args) -> None:
     rows = []
     for run in (Run(args, dataset) for dataset in DATASETS):
-        trial = run_trial(spacy.load(run.student()), read_docs(run.corpus(args.split)), args.split)
+        nlp = spacy.load(run.student(), config={"components.sentscore_tagger.threshold": 0.0})
+        trial = run_trial(nlp, read_docs(run.corpus(args.split)), args.split)
         found = Confidences.of(trial.texts)
         figures = [found.calibration_error(), roc_auc_score(found.right, found.values)]
         rows.append([run.dataset, *(f"{figure:.3f}" for figure in figures)])

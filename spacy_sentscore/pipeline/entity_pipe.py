@@ -36,9 +36,14 @@ class EntityPipe(TrainablePipe):
     extra: str | None = None
 
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, threshold: float, scorer: Callable | None
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        threshold: float | None,
+        scorer: Callable | None,
     ) -> None:
-        if not 0 <= threshold <= 1:
+        if threshold is not None and not 0 <= threshold <= 1:
             raise SentScoreError(f"threshold must be from 0 to 1, not {threshold}.")
         self.threshold = threshold
         self.vocab = vocab
@@ -46,7 +51,7 @@ class EntityPipe(TrainablePipe):
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {"version": FORMAT_VERSION, "labels": [], "marks": []}
-        self.cfg["calibration"] = asdict(self.usual_calibration)
+        self.cfg.update(calibration=asdict(self.usual_calibration), best_threshold=0.0)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -71,17 +76,18 @@ class EntityPipe(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
         calibration = self.calibration
+        threshold = self.cfg["best_threshold"] if self.threshold is None else self.threshold
         return [
             [
                 (start, end, label, confidence)
                 for start, end, label, evidence in own
-                if (confidence := calibration(evidence)) >= self.threshold
+                if (confidence := calibration(evidence)) >= threshold
             ]
             for own in self._find_entities(list(docs))
         ]
 
     def calibrate(self, examples: Sequence[Example]) -> None:
-        """Fit the confidences to labelled texts that the model was not trained on.
+        """Fit the confidences and the best threshold to labelled texts that were not trained on.
 
         Their predicted side has the reference's tokens, and has been through earlier components.
         """
@@ -98,6 +104,9 @@ class EntityPipe(TrainablePipe):
         evidence, right = np.array(judged, np.float32).reshape(-1, 2).T
         prior = self.usual_calibration.rescaled(evidence)
         self.cfg["calibration"] = asdict(prior.fit(evidence, right))
+        # An entity raises the expected F1 if its chance is over half that F1 (Lipton et al. 2014).
+        n_true = sum(len(example.y.ents) for example in examples)
+        self.cfg["best_threshold"] = float(right.sum()) / max(len(right) + n_true, 1)
 
     def set_annotations(self, docs: Iterable[Doc], entities: Iterable[list[Entity]]) -> None:
         for doc, own in zip(docs, entities, strict=True):

@@ -21,7 +21,7 @@ from .analyses import by_doc
 from .defaults import default_components
 from .entities import Entity, find_entities, gold_tags
 from .entity_pipe import FACTORY_META, EntityPipe
-from .teacher_model import TeacherShim
+from .teacher_model import TeacherShim, choose_encoders
 
 if TYPE_CHECKING:
     from ..teacher.teacher import Decoding
@@ -50,7 +50,7 @@ def make_ner(
     window: int,
     batch_pieces: int,
     precision: str,
-    threshold: float,
+    threshold: float | None,
     scorer: Callable | None,
 ) -> "SentScoreNER":
     return SentScoreNER(
@@ -78,7 +78,7 @@ class SentScoreNER(EntityPipe):
         model: Model,
         name: str,
         *,
-        threshold: float,
+        threshold: float | None,
         scorer: Callable | None,
         **decoding: Any,
     ) -> None:
@@ -107,9 +107,11 @@ class SentScoreNER(EntityPipe):
         self._initialize_labels(get_examples, nlp, labels)
         texts = [example.predicted.text for example in get_examples()]
         self.cfg["cased"] = sum(text != text.lower() for text in texts) > MIN_CASED * len(texts)
-        name, encoder = self.model.attrs["name"], self.model.attrs["encoder"]
+        name = self.model.attrs["name"]
+        encoders = choose_encoders(self.model.attrs["encoder"], self.cfg["cased"])
+        self.cfg["models"] = [Path(n).name if Path(n).exists() else n for n in (name, *encoders)]
         self.shim.teacher = Teacher.from_pretrained(
-            name, self.labels, label_words or {}, encoder, whole_names
+            name, self.labels, label_words or {}, encoders, whole_names
         )
 
     def update(

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -22,8 +21,7 @@ def find_pipes(nlp: Language) -> list[EntityPipe]:
 
 def name_models(pipe: EntityPipe) -> str:
     """A teacher's pretrained models, with no more of a path than the folder's name."""
-    names = filter(None, map(pipe.model.attrs.get, ("name", "encoder")))
-    return " with ".join(Path(name).name if Path(name).exists() else name for name in names)
+    return " with ".join(pipe.cfg.get("models", ()))
 
 
 def fingerprint(doc: Doc) -> str:

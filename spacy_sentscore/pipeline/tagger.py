@@ -50,7 +50,7 @@ def make_tagger(
     name: str,
     model: Model,
     loss: Callable,
-    threshold: float,
+    threshold: float | None,
     scorer: Callable | None,
 ) -> "SentScoreTagger":
     return SentScoreTagger(nlp.vocab, model, name, loss=loss, threshold=threshold, scorer=scorer)
@@ -67,7 +67,7 @@ class SentScoreTagger(EntityPipe):
         name: str,
         *,
         loss: Callable,
-        threshold: float,
+        threshold: float | None,
         scorer: Callable | None,
     ) -> None:
         super().__init__(vocab, model, name, threshold, scorer)

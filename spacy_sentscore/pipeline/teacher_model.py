@@ -17,20 +17,29 @@ if TYPE_CHECKING:
     from ..teacher.teacher import Teacher
     from ..teacher.training import Trainer
 
+# What the encoder "auto" stands for. RoBERTa knows names by their capitals; this BERT has none.
+CASED_ENCODER, UNCASED_ENCODER = "FacebookAI/roberta-base", "google-bert/bert-base-uncased"
+
 
 @registry.architectures("spacy-sentscore.Teacher.v1")
 def build_teacher_model(
-    name: str, encoder: str | None = None, encoder_rate: float = 0.1, lora_rank: int = 0
+    name: str, encoder: str | list[str] | None = None, encoder_rate: float = 0.1, lora_rank: int = 0
 ) -> Model:
-    """A language model, and perhaps an encoder whose scores are averaged with its own.
+    """A language model, and perhaps encoders whose scores are averaged with its own.
 
-    Both are hub names or folders, which are read only in `initialize`.
+    All are hub names or folders, which are read only in `initialize`.
     """
     require_train_extra("The teacher", "torch", "transformers")
     shim = TeacherShim(None, {"encoder_rate": encoder_rate, "lora_rank": lora_rank})
     return Model(
         "sentscore_teacher", _forward, attrs={"name": name, "encoder": encoder}, shims=[shim]
     )
+
+
+def choose_encoders(setting: str | list[str] | None, cased: bool) -> list[str]:
+    names = [setting] if isinstance(setting, str) else setting or []
+    usual = CASED_ENCODER if cased else UNCASED_ENCODER
+    return [usual if name == "auto" else name for name in names if name]
 
 
 def _forward(model: Model, arguments: tuple, is_train: bool) -> tuple[Any, Any]:

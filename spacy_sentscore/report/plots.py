@@ -38,7 +38,8 @@ def plot_reliability(confidences: Confidences) -> str:
 
 
 def plot_thresholds(confidences: Confidences) -> str:
-    axes, thresholds = _axes("Threshold", ""), np.linspace(0, 1, 51)
+    # Below the pipeline's own threshold, nothing is known.
+    axes, thresholds = _axes("Threshold", ""), np.linspace(confidences.values.min(), 1, 51)
     precision, recall = np.array([confidences.at_threshold(t) for t in thresholds]).T
     axes.plot(thresholds, precision, color=BLUE, label="Precision")
     axes.plot(thresholds, recall, "--", color=ORANGE, label="Recall")

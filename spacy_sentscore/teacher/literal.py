@@ -15,7 +15,7 @@ def literal_search(teacher: Teacher, words: Sequence[str], beam_width: int = 1) 
     model, form = teacher.model.eval(), teacher.format
     inputs = torch.tensor(form.encode_inputs([words]), device=model.device)
     (echoes,) = form.encode_echoes([words])
-    second = teacher.encoder.score([words], reduced=False)[0] if teacher.encoder else None
+    others = [encoder.score([words], reduced=False)[0] for encoder in teacher.encoders]
 
     def score(tags: list[int]) -> float:
         target, _ = form.encode_target(np.array(tags), echoes)
@@ -27,7 +27,7 @@ def literal_search(teacher: Teacher, words: Sequence[str], beam_width: int = 1) 
         log_probs = logits.log_softmax(dim=1)[range(len(target)), target]
         last_tag_and_sentinel = len(form.tag_pieces[tags[-1]]) + 1
         own = float(log_probs[-last_tag_and_sentinel:].sum())
-        return own if second is None else (own + second[len(tags) - 1, tags[-1]]) / 2
+        return float(np.mean([own, *(scores[len(tags) - 1, tags[-1]] for scores in others)]))
 
     beam: list[tuple[float, list[int], list[list[float]]]] = [(0.0, [], [])]
     for _ in words:

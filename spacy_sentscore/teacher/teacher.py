@@ -26,7 +26,6 @@ from .t5_session import T5Scorer
 from .trie import TagTrie
 
 LAYOUT_FILE = "sentscore.json"
-ENCODER_FOLDER = "encoder"
 
 if hasattr(os, "register_at_fork"):
     # Torch's thread pool hangs in a forked child, as under nlp.pipe(n_process=2).
@@ -51,28 +50,28 @@ class Decoding:
 
 
 class Teacher:
-    def __init__(self, model: Any, form: SentFormat, encoder: Encoder | None = None) -> None:
-        """With an `encoder`, a tag's score is the mean of the two models' log-probabilities."""
+    def __init__(self, model: Any, form: SentFormat, encoders: Sequence[Encoder] = ()) -> None:
+        """With `encoders`, a tag's score is the mean of all the models' log-probabilities."""
         self.model = model
         self.format = form
-        self.encoder = encoder
+        self.encoders = encoders
         self.trie = TagTrie(form.tag_pieces, form.sentinels)
         self._scorers: dict[str, T5Scorer | CausalScorer] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Teacher, (merged(self.model), self.format, self.encoder)
+        return Teacher, (merged(self.model), self.format, self.encoders)
 
     def weights_changed(self) -> None:
         """Drop the copies of the weights that were laid out for scoring."""
         self._scorers = {}
-        if self.encoder:
-            self.encoder.weights_changed()
+        for encoder in self.encoders:
+            encoder.weights_changed()
 
     def to(self, device: torch.device | str) -> Self:
         with needing_memory():
             self.model.to(device)
-            if self.encoder:
-                self.encoder.model.to(device)
+            for encoder in self.encoders:
+                encoder.model.to(device)
         self.weights_changed()
         return self
 
@@ -82,34 +81,33 @@ class Teacher:
         name: str,
         labels: Sequence[str],
         words: Mapping[str, str],
-        encoder: str | None = None,
+        encoders: Sequence[str] = (),
         whole_names: bool = False,
     ) -> Self:
         model, tokenizer = load_language_model(name)
         tag_pieces = choose_tag_pieces(tokenizer, labels, words, whole_names)
         form = _format_class(model)(tokenizer, tag_pieces, _needs_echo(model, tokenizer))
-        return cls(
-            model, form, Encoder.from_pretrained(encoder, len(tag_pieces)) if encoder else None
-        )
+        return cls(model, form, [Encoder.from_pretrained(own, len(tag_pieces)) for own in encoders])
 
     @classmethod
     def from_disk(cls, path: Path) -> Self:
         layout = json.loads((path / LAYOUT_FILE).read_text(encoding="utf-8"))
-        tag_pieces, encoder = tuple(map(tuple, layout["tag_pieces"])), None
-        if layout["encoder"]:
-            folder = str(path / ENCODER_FOLDER)
-            encoder = Encoder.from_pretrained(folder, len(tag_pieces), trained=True)
+        tag_pieces = tuple(map(tuple, layout["tag_pieces"]))
+        encoders = [
+            Encoder.from_pretrained(str(_encoder_folder(path, i)), len(tag_pieces), trained=True)
+            for i in range(layout["encoder"])
+        ]
         model, tokenizer = load_language_model(str(path))
-        return cls(model, _format_class(model)(tokenizer, tag_pieces, layout["echo"]), encoder)
+        return cls(model, _format_class(model)(tokenizer, tag_pieces, layout["echo"]), encoders)
 
     def to_disk(self, path: Path) -> None:
         save(merged(self.model), self.format.tokenizer, path)
-        if self.encoder:
-            self.encoder.to_disk(path / ENCODER_FOLDER)
+        for i, encoder in enumerate(self.encoders):
+            encoder.to_disk(_encoder_folder(path, i))
         layout = {
             "tag_pieces": self.format.tag_pieces,
             "echo": self.format.echo,
-            "encoder": self.encoder is not None,
+            "encoder": len(self.encoders),
         }
         (path / LAYOUT_FILE).write_text(json.dumps(layout), encoding="utf-8")
 
@@ -133,7 +131,7 @@ class Teacher:
         @torch.inference_mode()
         def run(batch: slice) -> list[list[Analysis]]:
             session = self._scorer(decoding.precision).open(inputs[batch], echoes[batch])
-            priors, n_models = self._priors(distinct[batch], decoding), 2 if self.encoder else 1
+            priors, n_models = self._priors(distinct[batch], decoding), 1 + len(self.encoders)
             margin = n_models * decoding.margin
             return [
                 [
@@ -157,9 +155,11 @@ class Teacher:
         ]
 
     def _priors(self, texts: Sequence[Sequence[str]], decoding: Decoding) -> list[Floats]:
-        if self.encoder:
-            return self.encoder.score(texts, reduced=decoding.precision == "reduced")
-        return [np.zeros((len(words), len(self.trie.paths)), np.float32) for words in texts]
+        priors = [np.zeros((len(words), len(self.trie.paths)), np.float32) for words in texts]
+        for encoder in self.encoders:
+            scores = encoder.score(texts, reduced=decoding.precision == "reduced")
+            priors = list(map(np.add, priors, scores))
+        return priors
 
     def _scorer(self, precision: str) -> T5Scorer | CausalScorer:
         scorer = self._scorers.get(precision)
@@ -168,6 +168,10 @@ class Teacher:
             scorer = kind(self.model, self.trie.vocabulary, precision == "reduced")
             self._scorers[precision] = scorer
         return scorer
+
+
+def _encoder_folder(path: Path, index: int) -> Path:
+    return path / (f"encoder{index + 1}" if index else "encoder")
 
 
 def _format_class(model: Any) -> type[SentFormat]:

@@ -1,9 +1,8 @@
 """Fine-tuning a teacher on inputs and targets with the language-model loss."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,6 +11,7 @@ from torch.nn.functional import cross_entropy
 from ..tagging.sbio import Ints
 from .batches import needing_memory, run_in_batches
 from .causal import read_causal_targets
+from .encoder import Encoder
 from .linears import training_kernel
 from .lora import add_adapters, merged
 from .t5_session import read_t5_targets
@@ -23,6 +23,10 @@ PASS_PIECES = 1024
 CAUSAL_RATE = 0.2
 # Adapters start from nothing, and need longer steps than the weights that they stand in for.
 LORA_RATE = 3.0
+# An encoder's output layer starts from nothing too.
+HEAD_RATE = 10.0
+# This share of an encoder's layers, the lowest, stays frozen: as accurate, in a quarter less time.
+FROZEN_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -37,10 +41,14 @@ class AdamSettings:
 class Weights:
     """The trained weights of one model, with their optimizer."""
 
-    def __init__(self, model: Any, rate_factor: float, budget: int) -> None:
-        self.parameters = [weight for weight in model.parameters() if weight.requires_grad]
-        self._optimizer = torch.optim.AdamW(self.parameters, fused=True)
-        self._rate_factor, self._budget = rate_factor, budget
+    def __init__(self, rate_factors: Mapping[torch.nn.Module, float], budget: int) -> None:
+        """`rate_factors` holds the parts of the model, each with its share of the learning rate."""
+        groups = [
+            {"params": [w for w in part.parameters() if w.requires_grad], "factor": factor}
+            for part, factor in rate_factors.items()
+        ]
+        self._optimizer, self._budget = torch.optim.AdamW(groups, fused=True), budget
+        self.parameters = [w for group in self._optimizer.param_groups for w in group["params"]]
 
     def backprop(self, loss_of: Callable[[slice], Tensor], inputs: Sequence[list[int]]) -> float:
         """Add the gradient of the sum of `loss_of` over runs of `inputs`, and return that sum."""
@@ -62,12 +70,13 @@ class Weights:
     def step(self, settings: AdamSettings) -> None:
         if settings.clip:
             torch.nn.utils.clip_grad_norm_(self.parameters, settings.clip)
-        self._optimizer.param_groups[0].update(
-            lr=settings.lr * self._rate_factor,
-            betas=settings.betas,
-            eps=settings.eps,
-            weight_decay=settings.weight_decay,
-        )
+        for group in self._optimizer.param_groups:
+            group.update(
+                lr=settings.lr * group["factor"],
+                betas=settings.betas,
+                eps=settings.eps,
+                weight_decay=settings.weight_decay,
+            )
         with needing_memory():
             self._optimizer.step()
         self._optimizer.zero_grad()
@@ -77,7 +86,7 @@ class Trainer:
     """Embeddings and the output layer stay frozen: a hundred sentences cannot improve them."""
 
     def __init__(self, teacher: Teacher, encoder_rate: float = 1.0, lora_rank: int = 0) -> None:
-        """`encoder_rate` is the encoder's learning rate as a share of the one given to `step`."""
+        """`encoder_rate` is an encoder's learning rate as a share of the one given to `step`."""
         self.teacher = teacher
         model = teacher.model = merged(teacher.model).requires_grad_(True)
         for layer in model.modules():
@@ -88,10 +97,14 @@ class Trainer:
         if lora_rank:
             add_adapters(model, lora_rank)
             rate *= LORA_RATE
-        self.weights = [Weights(model, rate, PASS_PIECES // teacher.format.cost)]
-        if teacher.encoder:
-            teacher.encoder.model.base_model.embeddings.requires_grad_(False)
-            self.weights.append(Weights(teacher.encoder.model, encoder_rate, PASS_PIECES))
+        self.weights = [Weights({model: rate}, PASS_PIECES // teacher.format.cost)]
+        for encoder in teacher.encoders:
+            body, head = encoder.model.base_model, encoder.model.classifier
+            layers = body.encoder.layer
+            for frozen in (body.embeddings, layers[: int(FROZEN_SHARE * len(layers))]):
+                frozen.requires_grad_(False)
+            rates = {body: encoder_rate, head: HEAD_RATE * encoder_rate}
+            self.weights.append(Weights(rates, PASS_PIECES))
 
     def backprop(self, sentences: Sequence[Sequence[str]], tags: Sequence[Ints]) -> float:
         """Add the gradient of each model's mean loss, and return the sum of those losses."""
@@ -102,12 +115,8 @@ class Trainer:
         loss = self.weights[0].backprop(
             lambda part: self._loss(inputs[part], targets[part], graded[part]) / n_graded, inputs
         )
-        if encoder := self.teacher.encoder:
-            encoded, n_words = encoder.encode(sentences), sum(map(len, sentences))
-            loss += self.weights[1].backprop(
-                lambda part: encoder.loss(encoded[part], tags[part]) / n_words,
-                [ids for ids, _ in encoded],
-            )
+        for encoder, weights in zip(self.teacher.encoders, self.weights[1:], strict=True):
+            loss += _backprop_encoder(encoder, weights, sentences, tags)
         return loss
 
     def step(self, settings: AdamSettings) -> None:
@@ -128,3 +137,12 @@ class Trainer:
         # The whole output layer: training on just the targets' pieces cost over a point of F1.
         head = training_kernel(model.device)(model.lm_head.weight)
         return cross_entropy(head(read(model, inputs, targets)[counts]), wanted, reduction="sum")
+
+
+def _backprop_encoder(
+    encoder: Encoder, weights: Weights, sentences: Sequence[Sequence[str]], tags: Sequence[Ints]
+) -> float:
+    encoded, n_words = encoder.encode(sentences), sum(map(len, sentences))
+    return weights.backprop(
+        lambda part: encoder.loss(encoded[part], tags[part]) / n_words, [ids for ids, _ in encoded]
+    )

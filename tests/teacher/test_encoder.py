@@ -1,14 +1,20 @@
 import math
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import spacy
 import torch
+from spacy.training import Example
 
 from spacy_sentscore import SentScoreError
+from spacy_sentscore.pipeline import teacher_model
+from spacy_sentscore.pipeline.run_record import name_models
 from spacy_sentscore.teacher.encoder import Encoder
 from spacy_sentscore.teacher.literal import literal_search
 from spacy_sentscore.teacher.teacher import Decoding, Teacher
+from spacy_sentscore.teacher.training import AdamSettings, Trainer
 
 SENTENCES = [["find", "fish", "pie", "xq7"], ["oslo"], ["we", "want", "[SEP]"]]
 EXACT = Decoding(beam_width=1, margin=math.inf, window=99, batch_pieces=1000, precision="full")
@@ -49,17 +55,51 @@ def test_a_window_of_long_words_fits_the_models_positions(encoder):
 
 @pytest.mark.parametrize("beam_width", [1, 3])
 @pytest.mark.parametrize("margin", [0.0, math.inf])
+@pytest.mark.parametrize("n_encoders", [1, 2])
 def test_the_joint_search_agrees_with_the_literal_algorithm(
-    tiny_t5, tiny_bert, tmp_path, beam_width, margin
+    tiny_t5, tiny_bert, tiny_roberta, tmp_path, beam_width, margin, n_encoders
 ):
-    Teacher.from_pretrained(str(tiny_t5), "ab", {"b": "to city"}, str(tiny_bert)).to_disk(tmp_path)
+    names = [str(tiny_bert), str(tiny_roberta)][:n_encoders]
+    Teacher.from_pretrained(str(tiny_t5), "ab", {"b": "to city"}, names).to_disk(tmp_path)
     teacher = Teacher.from_disk(tmp_path)
-    assert teacher.encoder
+    assert [e.model.config.model_type for e in teacher.encoders] == ["bert", "roberta"][:n_encoders]
     found = teacher.analyse(SENTENCES, replace(EXACT, beam_width=beam_width, margin=margin))
     for words, analyses in zip(SENTENCES, found, strict=True):
         for ours, exact in zip(analyses, literal_search(teacher, words, beam_width), strict=True):
             assert ours.tags.tolist() == exact.tags.tolist()
             assert ours.score == pytest.approx(exact.score, abs=1e-4)
+
+
+def test_a_first_step_moves_each_part_of_each_encoder_by_its_own_rate(tiny_t5, tiny_bert):
+    teacher = Teacher.from_pretrained(str(tiny_t5), "ab", {}, [str(tiny_bert)] * 2)
+    for encoder in teacher.encoders:
+        layers = encoder.model.base_model.encoder.layer
+        layers.extend([deepcopy(layers[0]), deepcopy(layers[0])])
+    before = [deepcopy(encoder.model.state_dict()) for encoder in teacher.encoders]
+    trainer = Trainer(teacher, encoder_rate=0.1)
+    trainer.backprop(SENTENCES[:1], [np.array([0, 3, 1, 0])])
+    trainer.step(AdamSettings(lr=0.01, betas=(0.9, 0.999), eps=1e-8, weight_decay=0.0, clip=0.0))
+    rates = {"embeddings": 0, "layer.0": 0, "layer.1": 0.001, "layer.2": 0.001, "classifier": 0.01}
+    for encoder, old in zip(teacher.encoders, before, strict=True):
+        new = encoder.model.state_dict()
+        for part, rate in rates.items():
+            moved = max((new[key] - old[key]).abs().max() for key in new if part in key)
+            assert moved == pytest.approx(rate, rel=0.01)
+
+
+@pytest.mark.parametrize(("text", "kind"), [("To Oslo", "roberta"), ("to oslo", "bert")])
+def test_the_usual_encoder_suits_the_case_of_the_text(
+    tiny_t5, tiny_bert, tiny_roberta, monkeypatch, text, kind
+):
+    monkeypatch.setattr(teacher_model, "CASED_ENCODER", str(tiny_roberta))
+    monkeypatch.setattr(teacher_model, "UNCASED_ENCODER", str(tiny_bert))
+    nlp = spacy.blank("en")
+    pipe = nlp.add_pipe(
+        "sentscore_ner", config={"model": {"name": str(tiny_t5), "encoder": "auto"}}
+    )
+    nlp.initialize(lambda: [Example.from_dict(nlp.make_doc(text), {"entities": [(3, 7, "city")]})])
+    assert [e.model.config.model_type for e in pipe.shim.teacher.encoders] == [kind]
+    assert name_models(pipe).startswith(f"{tiny_t5.name} with {kind}")
 
 
 def test_a_model_of_another_kind_is_refused(tiny_t5):

@@ -1,4 +1,5 @@
 import gc
+import json
 
 import pytest
 import spacy
@@ -15,6 +16,10 @@ def test_each_recipe_trains_pipelines_that_load(request, recipe, fit_arguments, 
     arguments = {**fit_arguments, "encoder": None, "raw": None, "recipe": f"quick,{recipe}"}
     if recipe in ("smollm", "flan"):
         arguments["teacher"] = request.getfixturevalue(f"tiny_{recipe}".replace("smollm", "llama"))
+    if recipe == "accurate":
+        names = [str(request.getfixturevalue(f"tiny_{kind}")) for kind in ("roberta", "bert")]
+        (tmp_path / "own.cfg").write_text(f"[teacher]\npaths.encoder = {json.dumps(names)}")
+        arguments["recipe"] += f",{tmp_path / 'own.cfg'}"
     if recipe == "minilm":
         bert = request.getfixturevalue("tiny_bert")
         (tmp_path / "own.cfg").write_text(
