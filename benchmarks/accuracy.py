@@ -36,11 +36,14 @@ def sets(args: Args) -> None:
         seven, rest = values[: len(PAPER)], values[len(PAPER) :]
         return [title, *(f"{x:.1f}" for x in [*seven, mean(seven), *rest]), *[""] * (not rest)]
 
+    results = {
+        title: [run.result(train(run)) for run in runs] for title, train in (OURS | PEERS).items()
+    }
+    results["Student, threshold 0"] = [
+        run.result(run.student(), "all", threshold=0.0) for run in runs
+    ]
     for key in ("f1", "perfect"):
-        rows = [
-            row(title, [100 * run.result(train(run))[key] for run in runs])
-            for title, train in (OURS | PEERS).items()
-        ]
+        rows = [row(title, [100 * one[key] for one in own]) for title, own in results.items()]
         for system in reversed(PAPER[MOVIE]) if key == "f1" else ():
             rows.append(row(f"The paper's {system}", [own[system] for own in PAPER.values()]))
         print_table([key.capitalize(), *PAPER, "Mean", "wnut17"], rows)
@@ -73,7 +76,9 @@ def idea_f1s(run: Run) -> dict[str, float]:
         "T5-small alone": run.teacher("quick"),
         "T5-small alone, without mention swapping": unswapped,
     }
-    return {title: run.f1(pipeline) for title, pipeline in pipelines.items()}
+    f1s = {title: run.f1(pipeline) for title, pipeline in pipelines.items()}
+    unfiltered = run.f1(run.student(), "all", threshold=0.0)
+    return {"Student": f1s["Student"], "without a threshold": unfiltered, **f1s}
 
 
 def ideas(args: Args) -> None:

@@ -1,10 +1,22 @@
 """The systems that learn from the gold sentences alone."""
 
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
-from runs import Run
+from runs import Run  # before numpy and torch, since it sets their number of threads
+
+# isort: split
+import numpy as np
+import spacy
+import torch
+from spacy.language import Language
 from spacy_ner import train_ner
+from transformers.models.bert.modeling_bert import BertEncoder
+
+from spacy_sentscore.pipeline.callbacks import make_renewal
+from spacy_sentscore.teacher.linears import bfloat16, training_kernel
 
 NO_SCORES = {"components.sentscore_tagger.loss.kl_weight": 0.0}
 
@@ -24,17 +36,35 @@ def bilstm(run: Run) -> Path:
     return _on_gold(run, "bilstm", "default", {"training.max_epochs": 70})
 
 
+@spacy.registry.callbacks("random_output_layer")
+def make_output_layer() -> Callable:
+    """As Transformers starts a token classifier. From zeros, it learns too slowly."""
+
+    def start(nlp: Language, info: dict) -> None:
+        if not info["step"]:
+            model = nlp.get_pipe("sentscore_tagger").model
+            model.set_param("W", np.random.normal(0, 0.02, model.get_param("W").shape).astype("f"))
+        make_renewal()(nlp, info)
+
+    return start
+
+
 def bert(run: Run) -> Path:
     """A linear layer on a spacy-transformers listener: a token classifier, as in the paper."""
     settings = {
         "components.transformer.model.name": "google-bert/bert-base-cased",
-        "training.max_epochs": 12,
+        "training.before_update": {"@callbacks": "random_output_layer"},
+        "training.dropout": 0.1,
+        "training.max_epochs": 15,
         "training.eval_frequency": 1000,
         "training.batcher.size": 10,
         "training.batcher.text_rate": 0.0,
-        "training.optimizer.learn_rate.rate": 0.0002,
+        "training.optimizer.learn_rate.rate": 0.0001,
     }
-    return _on_gold(run, "bert", "minilm", settings)
+    # The same mixed precision as our teachers', which spacy-transformers offers only on a GPU.
+    mixed = torch.autocast("cpu", enabled=training_kernel(torch.device("cpu")) is bfloat16)
+    with patch.object(BertEncoder, "forward", mixed(BertEncoder.forward)):
+        return _on_gold(run, "bert", "minilm", settings)
 
 
 def _on_gold(run: Run, name: str, recipe: str, settings: dict) -> Path:

@@ -142,11 +142,12 @@ class Run:
             "student", _join(recipe, name, "of", teacher.name), recipe, paths | overrides
         )
 
-    def result(self, pipeline: Path, name: str = "", **decoding: Any) -> dict[str, Any]:
-        """A teacher is judged as it labels, in reduced precision. `name` stands for `decoding`."""
-        gold, config = self.corpus(self.args.split), {}
+    def result(self, pipeline: Path, name: str = "", **settings: Any) -> dict[str, Any]:
+        """A teacher is judged as it labels, in reduced precision. `name` stands for `settings`."""
+        gold, component = self.corpus(self.args.split), "sentscore_tagger"
         if pipeline.name.startswith("teacher"):
-            config = {"components": {"sentscore_ner": {"precision": "reduced", **decoding}}}
+            component, settings = "sentscore_ner", {"precision": "reduced", **settings}
+        config = {f"components.{component}.{key}": value for key, value in settings.items()}
 
         def write(path: Path) -> None:
             nlp = spacy.load(pipeline, config=config)
@@ -155,8 +156,8 @@ class Run:
         path = self.step(f"{_join(pipeline.name, name, self.args.split)}.json", write)
         return json.loads(path.read_text())
 
-    def f1(self, pipeline: Path, name: str = "", **decoding: Any) -> float:
-        return 100 * self.result(pipeline, name, **decoding)["f1"]
+    def f1(self, pipeline: Path, name: str = "", **settings: Any) -> float:
+        return 100 * self.result(pipeline, name, **settings)["f1"]
 
     def with_gold(self, variant: str, choose: Callable[[list[Doc]], list[Doc]]) -> "Run":
         """A run like this, whose gold is what `choose` makes of the shuffled training file."""
