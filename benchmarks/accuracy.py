@@ -22,6 +22,7 @@ PAPER = {
 OURS = {"Student": Run.student, "Teacher": Run.teacher}
 PEERS = {"BERT-base": peers.bert, "BiLSTM on gold": peers.bilstm, "spaCy `ner`": peers.ner}
 STUDENT_IDEAS = {
+    "epochs 8 to 14": {"training.max_epochs": 7},
     "pretrained features": {"components.tok2vec.model.pretrained": None},
     "the scores (λ = 0)": peers.NO_SCORES,
     "mention swapping": {"training.batcher.text_rate": 0.0},
@@ -67,7 +68,7 @@ def idea_f1s(run: Run) -> dict[str, float]:
     unswapped = run.teacher("quick", "unswapped", **{"training.batcher.text_rate": 0.0})
     pipelines = {
         "Student": run.student(),
-        "without the encoder": run.student("quick"),
+        "without the encoder": run.student(teacher=run.teacher("quick")),
         **{
             f"without {idea}": run.student(name=idea.split()[0], **settings)
             for idea, settings in STUDENT_IDEAS.items()
