@@ -5,7 +5,9 @@ from runs import RESTAURANT, Args, Run, cost, main
 
 from spacy_sentscore.workflow.trials import megabytes
 
-TEACHERS = ("default", "quick", "lora", "flan", "smollm")
+# The other recipes are compared with the student settings of `quick`.
+SPEEDS = ("default", "quick", "accurate")
+TEACHERS = (*SPEEDS, "lora", "flan", "smollm")
 STUDENTS = ("squared-error", "cnn", "bert-tiny", "minilm")
 HEADER = ["Recipe", "Teacher F1", "Student F1", "Teach, min", "Label, min", "Distil, min"]
 HEADER += ["Teacher, GB of memory", "Student, GB of memory", "Teacher, MB", "Student, MB"]
@@ -13,7 +15,7 @@ HEADER += ["Teacher, GB of memory", "Student, GB of memory", "Teacher, MB", "Stu
 
 def describe(run: Run, recipe: str) -> list[str]:
     teacher = run.teacher("default" if recipe in STUDENTS else recipe)
-    student = run.student(recipe, teacher)
+    student = run.student(recipe if recipe in SPEEDS else f"quick,{recipe}", teacher)
     costs = [cost(step) for step in (teacher, run.scores(teacher, "raw"), student)]
     return [
         f"`{recipe}`",

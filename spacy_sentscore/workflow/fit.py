@@ -218,7 +218,8 @@ class _Run:
     def _settings(self, name: str) -> tuple[str, list[dict[str, str]]]:
         """A config, and the files of those of its pretrained models that are folders."""
         config = self.configs[name]
-        return config.to_str(), [file_digests(Path(p)) for p in config["paths"].values() if p]
+        lists = (own if isinstance(own, list) else [own] for own in config["paths"].values())
+        return config.to_str(), [file_digests(Path(p)) for own in lists for p in own if p]
 
 
 def _print_scores(metrics: dict[str, Any]) -> None:
