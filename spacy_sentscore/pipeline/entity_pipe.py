@@ -104,7 +104,7 @@ class EntityPipe(TrainablePipe):
         evidence, right = np.array(judged, np.float32).reshape(-1, 2).T
         prior = self.usual_calibration.rescaled(evidence)
         self.cfg["calibration"] = asdict(prior.fit(evidence, right))
-        # An entity raises the expected F1 if its chance is over half that F1 (Lipton et al. 2014).
+        # An entity raises the expected F1 if its chance is over half that F1.
         n_true = sum(len(example.y.ents) for example in examples)
         self.cfg["best_threshold"] = float(right.sum()) / max(len(right) + n_true, 1)
 
