@@ -43,12 +43,13 @@ def take_likeliest_pieces(
 
 
 def decoder_f1s(run: Run) -> dict[str, float]:
+    """F1 needs only the tags, which a margin of 0 leaves the same and finds sooner."""
     teacher = run.teacher("paper")
     with patch.object(search, "_extend", take_likeliest_pieces):
         greedy = run.f1(teacher, "pieces")
     return {
-        "Teacher, SenTScore": run.f1(teacher),
-        "Teacher, SenTScore with K = 4": run.f1(teacher, "beam", beam_width=4),
+        "Teacher, SenTScore": run.f1(teacher, margin=0.0),
+        "Teacher, SenTScore with K = 4": run.f1(teacher, "beam", margin=0.0, beam_width=4),
         "Teacher, piece by piece": greedy,
     }
 
