@@ -1,5 +1,6 @@
 """The default recipe on the public data sets, beside its peers, and what its parts add."""
 
+import re
 from pathlib import Path
 from statistics import mean, stdev
 
@@ -70,7 +71,7 @@ def idea_f1s(run: Run) -> dict[str, float]:
         "Student": run.student(),
         "without the encoder": run.student(teacher=run.teacher("quick")),
         **{
-            f"without {idea}": run.student(name=idea.split()[0], **settings)
+            f"without {idea}": run.student(name=re.sub(r"\W+", "-", idea).strip("-"), **settings)
             for idea, settings in STUDENT_IDEAS.items()
         },
         "Teacher": run.teacher(),

@@ -5,12 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from runs import Run  # before numpy and torch, since it sets their number of threads
-
-# isort: split
 import numpy as np
 import spacy
 import torch
+from runs import Run
 from spacy.language import Language
 from spacy_ner import train_ner
 from transformers.models.bert.modeling_bert import BertEncoder

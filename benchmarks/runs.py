@@ -5,10 +5,6 @@ cores, start several benchmarks. A step is known by its name alone: after changi
 code, use a new --output.
 """
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-
 import argparse
 import json
 import random
@@ -25,6 +21,7 @@ from typing import Any
 import spacy
 from filelock import FileLock
 from spacy.tokens import Doc, DocBin
+from threadpoolctl import threadpool_limits
 
 import spacy_sentscore.teacher.training  # noqa: F401 (so that no step pays for importing torch)
 from spacy_sentscore import score
@@ -78,6 +75,7 @@ class Run:
         path, partial = self.folder / name, self.folder / f"partial-{name}"
 
         def measure() -> None:
+            threadpool_limits(1)  # the package does the same for torch, after any fork
             write(partial)
             megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
             spent = {"seconds": process_time(), "megabytes": megabytes}

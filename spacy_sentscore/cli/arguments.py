@@ -20,7 +20,7 @@ Recipe = Annotated[
     typer.Option(help=f"A file, or one of {', '.join([DEFAULT, *RECIPES])}. Commas join several."),
 ]
 Teacher = Annotated[str | None, typer.Option(help="A language model's hub name or folder")]
-Encoder = Annotated[str | None, typer.Option(help="A BERT-like model to join it, or none")]
+Encoder = Annotated[str | None, typer.Option(help="BERT-like models to join it (a,b), or none")]
 Format = Annotated[
     str | None,
     typer.Option(help=f"Labelled files' format, if it is not recognised: {', '.join(FORMATS)}"),

@@ -65,6 +65,11 @@ class EntityPipe(TrainablePipe):
     def calibration(self) -> Calibration:
         return Calibration(**self.cfg["calibration"])
 
+    @property
+    def least_confidence(self) -> float:
+        """The threshold in force: the one that was set, or else the one that calibration chose."""
+        return self.cfg["best_threshold"] if self.threshold is None else self.threshold
+
     def add_label(self, label: str) -> int:
         """Add a label, before `initialize`. Returns 0 if it was there already, or else 1."""
         if label in self.labels:
@@ -75,8 +80,7 @@ class EntityPipe(TrainablePipe):
         return 1
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
-        calibration = self.calibration
-        threshold = self.cfg["best_threshold"] if self.threshold is None else self.threshold
+        calibration, threshold = self.calibration, self.least_confidence
         return [
             [
                 (start, end, label, confidence)

@@ -64,5 +64,6 @@ def write_card(nlp: Language, scores: Mapping[str, Mapping[str, float]]) -> str:
     requirements = nlp.meta["requirements"][-1:]
     if "transformer" in nlp.pipe_factories.values():
         requirements.append("spacy-transformers")
-    run = {**nlp.meta[RUN_KEY], "requirements": requirements}
-    return render_card(find_pipes(nlp)[-1].labels, run, scores)
+    pipe = find_pipes(nlp)[-1]
+    run = {**nlp.meta[RUN_KEY], "requirements": requirements, "threshold": pipe.least_confidence}
+    return render_card(pipe.labels, run, scores)

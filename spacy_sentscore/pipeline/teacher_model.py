@@ -30,6 +30,8 @@ def build_teacher_model(
     All are hub names or folders, which are read only in `initialize`.
     """
     require_train_extra("The teacher", "torch", "transformers")
+    if not encoder_rate >= 0:
+        raise SentScoreError(f"encoder_rate must be 0 or more, not {encoder_rate}.")
     shim = TeacherShim(None, {"encoder_rate": encoder_rate, "lora_rank": lora_rank})
     return Model(
         "sentscore_teacher", _forward, attrs={"name": name, "encoder": encoder}, shims=[shim]
@@ -39,7 +41,7 @@ def build_teacher_model(
 def choose_encoders(setting: str | list[str] | None, cased: bool) -> list[str]:
     names = [setting] if isinstance(setting, str) else setting or []
     usual = CASED_ENCODER if cased else UNCASED_ENCODER
-    return [usual if name == "auto" else name for name in names if name]
+    return [usual if name == "auto" else name for name in names if name not in ("", "none")]
 
 
 def _forward(model: Model, arguments: tuple, is_train: bool) -> tuple[Any, Any]:

@@ -16,13 +16,13 @@ from .. import __version__
 from ..corpus.reading import ReadOptions, read_raw
 from ..corpus.scores import to_docbin
 from ..errors import SentScoreError, require_train_extra
-from ..pipeline.run_record import write_card
+from ..pipeline.run_record import find_pipes, name_models, write_card
 from ..report.page import Trial, render_report
 from . import pipelines, training
 from .files import digest, docs_digest, file_digests, write_atomically, write_json
 from .inputs import Inputs, describe, read_inputs
 from .output_folder import WORK, OutputFolder, open_output_folder
-from .recipes import DEFAULT, MODELS, choose_models, make_config
+from .recipes import DEFAULT, MODELS, Encoders, choose_models, make_config
 from .review import choose_texts
 from .score import score
 from .teacher_checks import warn_if_not_learned, warn_if_not_spelled
@@ -51,7 +51,7 @@ def fit(
     test: str | Path | None = None,
     recipe: str | Path = DEFAULT,
     teacher: str | Path | None = None,
-    encoder: str | Path | None = None,
+    encoder: Encoders | None = None,
     lang: str = "en",
     seed: int = 0,
     gpu_id: int = -1,
@@ -125,6 +125,8 @@ class _Run:
             write = partial(self._write_card, model, metrics)
             self.folder.build(f"{model}/README.md", results, write)
         _print_scores(metrics)
+        if threshold := find_pipes(self._student)[-1].least_confidence:
+            msg.info(f"The student leaves out entities with a confidence under {threshold:.2f}.")
         msg.good(f"The student is in {self.folder.path / 'student'}.")
         msg.good(f"To see how far to trust it, open {self.folder.path / 'report.html'}.")
         return self._student
@@ -154,6 +156,7 @@ class _Run:
 
     def _train_teacher(self, path: Path) -> None:
         nlp = training.initialize(self._with_paths("teacher", self._corpus("train")), self.gpu_id)
+        msg.info(f"Fine-tuning {name_models(find_pipes(nlp)[-1])}.")
         warn_if_not_spelled(nlp, self.inputs.splits["train"] + self.inputs.raw_sample)
         training.train_to_disk(nlp, path)
 

@@ -66,6 +66,9 @@ def describe(inputs: Inputs) -> None:
     )
     in_train = {wording(doc) for doc in splits["train"]}
     for name in list(splits)[1:]:
+        if not counts[name]:
+            use = "its scores and the confidences" if name == "dev" else "its scores"
+            msg.warn(f"There is no entity in {name}, so {use} will mean nothing.")
         if unseen := sorted(set(counts[name]) - set(counts["train"])):
             msg.warn(f"Labels in {name} but not in train, so never found: {', '.join(unseen)}.")
         if shared := sum(wording(doc) in in_train for doc in splits[name]):

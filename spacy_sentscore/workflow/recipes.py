@@ -1,6 +1,6 @@
 """The configs of a run: the default ones, changed by recipes and then by the user's options."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..pipeline.defaults import CONFIGS
 MODELS = ("teacher", "student")
 DEFAULT = "default"
 RECIPES = {path.stem: path for path in sorted((CONFIGS / "recipes").glob("*.cfg"))}
+Encoders = str | Path | Sequence[str | Path]
 
 
 def make_config(model: str, recipe: str | Path, overrides: Mapping[str, Any]) -> Config:
@@ -41,17 +42,22 @@ def make_config(model: str, recipe: str | Path, overrides: Mapping[str, Any]) ->
     return config
 
 
-def choose_models(model: str, teacher: str | Path | None, encoder: str | Path | None) -> dict:
+def choose_models(model: str, teacher: str | Path | None, encoder: Encoders | None) -> dict:
     """The overrides that `--teacher` and `--encoder` stand for."""
-    overrides: dict[str, str | None] = {"paths.teacher": str(teacher)} if teacher else {}
-    if encoder and model == "teacher":
-        overrides["paths.encoder"] = None if encoder == "none" else str(encoder)
+    overrides: dict[str, Any] = {"paths.teacher": str(teacher)} if teacher else {}
+    if encoder not in (None, "") and model == "teacher":
+        names = _split(encoder) if isinstance(encoder, str | Path) else [*map(str, encoder or ())]
+        overrides["paths.encoder"] = names[0] if len(names) == 1 else names
     return overrides
 
 
+def _split(names: str | Path) -> list[str]:
+    """At commas, unless they are part of a path."""
+    return [str(names)] if Path(names).exists() else [*map(str.strip, str(names).split(","))]
+
+
 def _find(recipe: str | Path) -> Iterable[Path]:
-    names = [str(recipe)] if Path(recipe).is_file() else map(str.strip, str(recipe).split(","))
-    for name in names:
+    for name in _split(recipe):
         if name in RECIPES or Path(name).is_file():
             yield RECIPES.get(name, Path(name))
         elif name != DEFAULT:

@@ -61,10 +61,15 @@ def train_to_disk(nlp: Language, path: Path) -> None:
     if nlp.config["training"]["patience"]:
         with TemporaryDirectory(dir=path.parent) as folder:
             train(nlp, Path(folder), stdout=io.StringIO(), stderr=sys.stderr)
-            (Path(folder) / "model-best").rename(path)
+            # The loop does not judge its last updates, which in a short run are all but the first.
+            max(Path(folder, "model-best"), Path(folder, "model-last"), key=_dev_f1).rename(path)
         return
     train(nlp, stdout=io.StringIO(), stderr=sys.stderr)
     finish_to_disk(nlp, path)
+
+
+def _dev_f1(checkpoint: Path) -> float:
+    return spacy.util.load_meta(checkpoint / "meta.json")["performance"].get("ents_f") or 0.0
 
 
 def finish_to_disk(nlp: Language, path: Path) -> None:

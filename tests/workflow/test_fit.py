@@ -202,3 +202,18 @@ def test_awkward_labels_come_back_as_given_and_none_is_held_out(tmp_path, fit_ar
     student = fit(output=tmp_path, **{**fit_arguments, **arguments})
     assert [student(row["text"]).ents[0].label_ for row in rows] == labels
     assert "&lt;b&gt; tag" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_models_and_the_threshold_in_force_are_named(tmp_path, fit_arguments, capsys):
+    student = fit(output=tmp_path, **{**fit_arguments, "student_epochs": 10})
+    threshold = student.get_pipe("sentscore_tagger").cfg["best_threshold"]
+    printed = " ".join(capsys.readouterr().out.split())
+    assert threshold > 0 and f"confidence under {threshold:.2f}" in printed
+    assert f"Entities under {threshold:.2f}" in (tmp_path / "student/README.md").read_text()
+    assert " with ".join(Path(fit_arguments[key]).name for key in ("teacher", "encoder")) in printed
+
+
+def test_a_dev_file_with_no_entity_is_reported(tmp_path, fit_arguments, capsys):
+    (tmp_path / "dev.conll").write_text("find\tO\nsoup\tO\n")
+    fit(output=tmp_path / "out", **{**fit_arguments, "dev": tmp_path / "dev.conll"})
+    assert "There is no entity in dev" in capsys.readouterr().out

@@ -1,5 +1,6 @@
 import gc
 import json
+from pathlib import Path
 
 import pytest
 import spacy
@@ -7,8 +8,10 @@ import torch
 from spacy.training.loop import train
 
 from spacy_sentscore import SentScoreError, fit
-from spacy_sentscore.workflow.recipes import RECIPES, make_config
-from spacy_sentscore.workflow.training import check_config, initialize
+from spacy_sentscore.pipeline.teacher_model import UNCASED_ENCODER, choose_encoders
+from spacy_sentscore.workflow.fit import GOLD
+from spacy_sentscore.workflow.recipes import RECIPES, choose_models, make_config
+from spacy_sentscore.workflow.training import check_config, initialize, train_to_disk
 
 
 @pytest.mark.parametrize("recipe", sorted(set(RECIPES) - {"bert-tiny"}))
@@ -108,6 +111,7 @@ def test_later_recipes_and_then_options_win(tmp_path):
         ("[training]\nmax_epochs = 3", "its sections must be"),
         ("max_epochs = 3", "is not a recipe"),
         ("[student]\ntraining.dropout = lots", "dropout"),
+        ("[teacher]\ncomponents.sentscore_ner.model.encoder_rate = -1", "0 or more, not -1"),
     ],
 )
 def test_a_wrong_recipe_is_refused_before_any_work(tmp_path, fit_arguments, text, message):
@@ -115,3 +119,37 @@ def test_a_wrong_recipe_is_refused_before_any_work(tmp_path, fit_arguments, text
     with pytest.raises(SentScoreError, match=message):
         fit(output=tmp_path / "out", recipe=tmp_path / "own.cfg", **fit_arguments)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_run_too_short_for_a_second_evaluation_keeps_what_it_learned(fitted, data, tmp_path):
+    settings = {
+        "paths.train": str(fitted / GOLD),
+        "paths.dev": str(data / "train.spacy"),
+        "paths.teacher": None,
+        "training.max_epochs": 40,
+        "training.optimizer.learn_rate": 0.01,
+    }
+    train_to_disk(initialize(make_config("student", "paper", settings)), tmp_path / "student")
+    meta = spacy.load(tmp_path / "student").meta
+    assert [entry["step"] for entry in meta["sentscore"]["history"]] == [1]
+    assert meta["performance"]["ents_f"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("option", "names"),
+    [
+        ("a", ["a"]),
+        ("a, b", ["a", "b"]),
+        (["a", Path("b")], ["a", "b"]),
+        ("x,y", ["x,y"]),
+        ("auto,a", [UNCASED_ENCODER, "a"]),
+        (None, [UNCASED_ENCODER]),
+        ("none", []),
+        ([], []),
+    ],
+)
+def test_encoders_may_be_named_in_any_of_these_ways(option, names, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("x,y").mkdir()
+    config = make_config("teacher", "default", choose_models("teacher", None, option))
+    assert choose_encoders(config["paths"]["encoder"], cased=False) == names
