@@ -8,7 +8,6 @@ from wasabi import msg
 
 from ..corpus.reading import ReadOptions
 from ..corpus.tasks import TASK_FORMATS
-from ..errors import SentScoreError
 from ..workflow.convert import convert
 from ..workflow.evaluate import evaluate
 from ..workflow.pipelines import load_pipeline
@@ -41,8 +40,6 @@ def tag_cli(
     gpu_id: GpuId = -1,
 ) -> None:
     """Find the entities in a corpus."""
-    if gpu_id >= 0 and n_process > 1:
-        raise SentScoreError("Processes cannot share a GPU. Leave out --n-process.")
     nlp = load_pipeline(pipeline, gpu_id)
     n_texts = tag(nlp, path, output, n_process=n_process, read_options=read_options)
     msg.good(f"Tagged {n_texts:,} texts in {output}.")

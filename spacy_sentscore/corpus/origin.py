@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -34,10 +34,22 @@ def get_origin(doc: Doc) -> Origin:
 
 
 def set_origin(doc: Doc, origin: Origin | None) -> Doc:
-    if origin not in (None, Origin()):
-        assert origin is not None
+    if origin == Origin():
+        doc.user_data.pop(KEY, None)
+    elif origin is not None:
         doc.user_data[KEY] = {"version": VERSION, **asdict(origin), "fields": plain(origin.fields)}
     return doc
+
+
+def make_room(fields: Mapping[str, Any], taken: Collection[str]) -> dict[str, Any]:
+    """`fields`, with `input_` before each name that is `taken`, as often as it takes to be new."""
+    renamed: dict[str, Any] = {}
+    for key, value in fields.items():
+        name = key
+        while name in taken or name in renamed or (name != key and name in fields):
+            name = f"input_{name}"
+        renamed[name] = value
+    return renamed
 
 
 def text_digest(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 from spacy.tokens import Doc, DocBin, Span
 
 from .annotation.records import Record
-from .origin import plain
+from .origin import make_room, plain
 from .tasks import json_line
 
 SPAN_KEYS = ("start", "end", "label", "text", "score")
@@ -63,12 +63,7 @@ class Writer(ABC):
         """The row's fields and its text. A name that we write too gets `input_` before it."""
         fields = dict(record.origin.fields if record.origin else {})
         fields |= {record.key: record.text} if record.key else {}
-        for key in fields.keys() & {*ours, *(["intent"] if self._has_intent else [])}:
-            name = f"input_{key}"
-            while name in fields:
-                name = f"input_{name}"
-            fields = {name if own == key else own: value for own, value in fields.items()}
-        return plain(fields)
+        return plain(make_room(fields, {*ours, *(["intent"] if self._has_intent else [])}))
 
 
 class JsonLines(Writer):

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from ..errors import SentScoreError
 from .annotation.origins import NOTES, is_reserved
-from .origin import get_origin, spans_digest
+from .origin import get_origin, make_room, spans_digest
 
 OUR_KEYS = ("text", "spans")
 
@@ -56,8 +56,8 @@ def _digest(doc: Doc) -> str:
 
 def own_fields(doc: Doc, taken: Sequence[str]) -> dict[str, Any]:
     """Those of the Doc's row. One whose name is `taken` or reserved gets `input_` before it."""
-    fields = get_origin(doc).fields.items()
-    return {f"input_{k}" if k in taken or is_reserved(k, v) else k: v for k, v in fields}
+    fields = get_origin(doc).fields
+    return make_room(fields, {*taken, *(k for k, v in fields.items() if is_reserved(k, v))})
 
 
 def labelled_row(doc: Doc, taken: Sequence[str] = OUR_KEYS) -> dict[str, Any]:

@@ -14,12 +14,12 @@ from spacy.util import filter_spans
 from ..errors import SentScoreError
 from .annotation import names
 from .annotation.fields import as_object, field, named
+from .annotation.labels import check_label_set
 from .files import json_rows
 from .files.cells import find_header, read_cells
 from .files.lines import printable, printable_errors, read_text
 from .files.unread import refuse_binary
 from .files.yaml_text import load_yaml
-from .limits import MAX_LABELS
 from .options import ReadOptions
 
 TERM = ("term", "pattern", "phrase", "text", "example", "value", "name")
@@ -79,14 +79,9 @@ def read_terms(path: Path, nlp: Language, options: ReadOptions, notes: list[str]
         if (first := terms.setdefault(key, term)).label != term.label:
             both = f"{term.pattern!r} as {term.label}, as it is {first.label} already"
             notes.append(f"{term.where}: dropped {both}.")
-    spellings: dict[str, str] = {}
-    for label, term in {term.label: term for term in reversed(terms.values())}.items():
-        if (other := spellings.setdefault(label.lower(), label)) != label:
-            notes.append(f"{term.where}: the labels {label!r} and {other!r} are kept apart.")
-    n_labels = len({term.label for term in terms.values()})
-    if not 0 < n_labels <= MAX_LABELS:
-        problem = f"more than {MAX_LABELS:,} labels" if n_labels else "no terms"
-        raise SentScoreError(f"{path} holds {problem}.")
+    if not terms:
+        raise SentScoreError(f"{path} holds no terms.")
+    check_label_set(((term.where, term.label) for term in terms.values()), notes)
     notes[:] = map(printable, notes)
     return Terms(list(terms.values()), nlp)
 

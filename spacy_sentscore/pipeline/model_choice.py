@@ -48,7 +48,7 @@ def choose_encoders(setting: Setting, cased: bool, lang: str = "en") -> list[str
     return [usual if name == "auto" else name for name in named_models(setting)]
 
 
-def choose_feature_encoders(setting: Setting, lang: str) -> list[str]:
+def choose_feature_models(encoder: Setting, language_model: Setting, lang: str) -> list[str]:
     """For the student. In English it takes both, which know different words, whatever the case."""
-    both = [*choose_encoders(setting, True, lang), *choose_encoders(setting, False, lang)]
-    return list(dict.fromkeys(both))
+    both = [*choose_encoders(encoder, True, lang), *choose_encoders(encoder, False, lang)]
+    return list(dict.fromkeys(both)) or named_models(language_model)

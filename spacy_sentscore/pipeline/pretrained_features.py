@@ -13,7 +13,7 @@ from ..student.features import FeaturesV2, Table
 from ..student.features_v1 import MAX_PIECES, FeaturesV1
 from ..student.pieces import PieceTable
 from ..student.word_vectors import WordTable
-from .model_choice import Setting, choose_feature_encoders, is_cased, named_models
+from .model_choice import Setting, choose_feature_models, is_cased, named_models
 
 # The attribute in which `ShowCorpus.v1` leaves the training texts, until the model is initialized.
 CORPUS = "corpus"
@@ -45,8 +45,8 @@ def copy_v2(names: Sources, width: int, model: Model, docs: Sequence[Doc]) -> No
     cased = is_cased([doc.text for doc in docs])
     words = {token.lower_ for doc in docs for token in doc}
     words |= set(map(str.capitalize, words))
-    encoders = choose_feature_encoders(names.encoder, docs[0].lang_ if docs else "en")
-    for name in encoders or named_models(names.pretrained):
+    lang = docs[0].lang_ if docs else "en"
+    for name in choose_feature_models(names.encoder, names.pretrained, lang):
         whole, source = _load_pieces(name)
         tables.append(whole.shrunk(width, words))
         sources.append(source)
@@ -62,7 +62,7 @@ def check_models(encoder: Setting, pretrained: Setting, lang: str) -> None:
     """That those from which `copy_v2` would copy can be found."""
     from ..teacher.models.loading import check_exists
 
-    for name in choose_feature_encoders(encoder, lang) or named_models(pretrained):
+    for name in choose_feature_models(encoder, pretrained, lang):
         check_exists(name)
 
 

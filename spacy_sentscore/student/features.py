@@ -117,16 +117,11 @@ def _to_bytes(_: FeaturesV2, features: FeaturesV2, name: str, model: Model) -> b
 @deserialize_attr.register(FeaturesV2)
 def _from_bytes(_: FeaturesV2, data: bytes, name: str, model: Model) -> FeaturesV2:
     """The vectors follow the message, so that they can be used in place, with no copy."""
-    has_length = data.startswith(b"\0")  # or else the message is all, and holds the vectors
-    start = LENGTH_BYTES + int.from_bytes(data[:LENGTH_BYTES]) if has_length else len(data)
-    stored, n_rows, cased = srsly.msgpack_loads(data[LENGTH_BYTES * has_length : start])
+    start = LENGTH_BYTES + int.from_bytes(data[:LENGTH_BYTES])
+    stored, n_rows, cased = srsly.msgpack_loads(data[LENGTH_BYTES:start])
     tables = []
-    for kind, fields, *shapes in stored:
-        for shape in shapes:
-            vectors = np.frombuffer(data, np.int8, prod(shape), start).reshape(shape)
-            fields, start = (
-                [vectors if own is None else own for own in fields],
-                start + vectors.size,
-            )
-        tables.append(TABLES[kind](*fields))
+    for kind, fields, shape in stored:
+        vectors = np.frombuffer(data, np.int8, prod(shape), start).reshape(shape)
+        tables.append(TABLES[kind](*(vectors if own is None else own for own in fields)))
+        start += vectors.size
     return FeaturesV2(tables, n_rows, cased)

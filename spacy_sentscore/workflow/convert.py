@@ -65,15 +65,11 @@ def _check_nothing_is_lost(output: Path, docs: Sequence[Doc], nlp: Language) -> 
     )
 
 
-def _merge(old: list[Doc], new: list[Doc], path: Path) -> list[Doc]:
-    checked = [doc for doc in old if not get_origin(doc).unchecked]
-    known = {*map(normal_form, checked), *(document_of(d) for d in checked if _is_whole(d))}
-    # A model's suggestions correct nothing that a person has labelled.
-    new = [
-        doc
-        for doc in new
-        if not get_origin(doc).unchecked or known.isdisjoint([normal_form(doc), document_of(doc)])
-    ]
+def _merge(old: list[Doc], given: list[Doc], path: Path) -> list[Doc]:
+    new = _without_suggestions_for(old, given)
+    if n_left_out := len(given) - len(new):
+        note = f"{path}: left out {n_left_out:,} unchecked texts that are labelled already."
+        msg.info(printable(note))
     documents = Documents(old)
     whole = [doc for doc in new if not documents.put_back(doc)]
     if n_passages := len(new) - len(whole):
@@ -85,15 +81,30 @@ def _merge(old: list[Doc], new: list[Doc], path: Path) -> list[Doc]:
             continue
         if (correction := by_form.get(normal_form(doc))) is None:
             kept.append(doc)
-        else:  # the tool may have dropped what the row had besides its entities
-            earlier, later = get_origin(doc), get_origin(correction)
-            fields = {**earlier.fields, **later.fields}
-            correction.user_data.clear()
-            set_origin(correction, replace(earlier, fields=fields, unchecked=later.unchecked))
-            correction.cats = correction.cats or doc.cats
+        else:
+            _inherit(correction, doc)
     if n_replaced := len(old) - len(kept):
         msg.info(printable(f"{path} replaces {n_replaced:,} of the texts before it."))
     return kept + whole
+
+
+def _without_suggestions_for(old: list[Doc], new: list[Doc]) -> list[Doc]:
+    """A model's suggestions correct nothing that a person has labelled."""
+    checked = [doc for doc in old if not get_origin(doc).unchecked]
+    known = {*map(normal_form, checked), *(document_of(d) for d in checked if _is_whole(d))}
+    return [
+        doc
+        for doc in new
+        if not get_origin(doc).unchecked or known.isdisjoint([normal_form(doc), document_of(doc)])
+    ]
+
+
+def _inherit(correction: Doc, replaced: Doc) -> None:
+    """The labelling tool may have dropped what the row had besides its entities."""
+    earlier, later = get_origin(replaced), get_origin(correction)
+    fields = {**earlier.fields, **later.fields}
+    set_origin(correction, replace(earlier, fields=fields, unchecked=later.unchecked))
+    correction.cats = correction.cats or replaced.cats
 
 
 def _is_whole(doc: Doc) -> bool:

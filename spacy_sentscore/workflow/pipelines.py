@@ -70,8 +70,12 @@ def running(place: str) -> Iterator[None]:
     except SentScoreError:
         raise
     except Exception as error:  # each service and component fails in its own way
-        cause = f"{type(error).__name__}: {str(error)[:300]}"
-        raise SentScoreError(printable(f"The pipeline failed {place} {cause}")) from error
+        raise SentScoreError(f"The pipeline failed {printable(place)} {cause_of(error)}") from error
+
+
+def cause_of(error: Exception) -> str:
+    """Short enough for a message, though a service may answer with a whole page."""
+    return printable(f"{type(error).__name__}: {str(error)[:300]}")
 
 
 def find_teachers(nlp: Language) -> list[SentScoreNER]:

@@ -77,9 +77,8 @@ class Stage:
             folder.step(self._silver, "Scoring the raw text", key, self._score_raw)
         vars(self).pop("teacher", None)  # the student needs the memory
         release_memory()
-        key = digest(
-            key, _identity(self._config("student")), *([] if "dev" in inputs.splits else ["no dev"])
-        )
+        config, no_dev = self._config("student"), [] if "dev" in inputs.splits else ["no dev"]
+        key = digest(key, (_identity(config), pretrained_digests(config)), *no_dev)
         self._model_step("student", key, "dev", self._distil)
         return key
 
@@ -102,7 +101,10 @@ class Stage:
     def _teacher_step(self) -> str:
         outputs = self.outputs
         config, train = self._config("teacher"), self.inputs.digest(outputs.train)
-        key, earlier = (digest(METHOD, _identity(own), train) for own in (config, _in_0_1(config)))
+        files = pretrained_digests(config)
+        key, earlier = (
+            digest(METHOD, (_identity(own), files), train) for own in (config, _in_0_1(config))
+        )
         # New defaults are no reason to replace a user's teacher, and to label all over again.
         if (current := self.folder.current(outputs.teacher)) and current["key"].startswith(earlier):
             key = earlier
@@ -175,11 +177,11 @@ class Stage:
         return self.settings[model].config(model)
 
 
-def _identity(config: Config) -> tuple[str, list[dict[str, str]]]:
+def _identity(config: Config) -> str:
     config = config.copy()
     # It acts only through the texts' tokens, which have a digest of their own.
     config["nlp"].pop("after_creation", None)
-    return config.to_str(), pretrained_digests(config)
+    return config.to_str()
 
 
 def _in_0_1(config: Config) -> Config:

@@ -7,9 +7,11 @@ from xml.etree import ElementTree
 import pytest
 import spacy
 import srsly
+from hypothesis import given
+from hypothesis import strategies as st
 
 from spacy_sentscore import ReadOptions, SentScoreError, review
-from spacy_sentscore.corpus.origin import Origin, set_origin
+from spacy_sentscore.corpus.origin import Origin, make_room, set_origin
 from spacy_sentscore.corpus.reading import read_labelled
 from spacy_sentscore.workflow.convert import convert
 from spacy_sentscore.workflow.splits import hold_out
@@ -112,7 +114,7 @@ def test_tickets_that_share_a_banner_are_different_texts(tmp_path):
     assert sorted(row["text"][-2] for row in rows_of(output)) == ["1", "2", "3"]
 
 
-def test_an_unchecked_row_stays_marked_and_corrects_nothing(fitted, tmp_path):
+def test_an_unchecked_row_stays_marked_and_corrects_nothing(fitted, tmp_path, capsys):
     (tmp_path / "raw.txt").write_text("find 1 soup\nfind 2 soup")
     review(fitted / "student", tmp_path / "raw.txt", tmp_path / "next.jsonl")
     srsly.write_jsonl(tmp_path / "old.jsonl", [{"text": "find 1 soup", "spans": []}])
@@ -121,6 +123,14 @@ def test_an_unchecked_row_stays_marked_and_corrects_nothing(fitted, tmp_path):
         found = read_labelled(output, NLP)
         assert [len(doc.ents) for doc in found.docs] == [0, 1]
         assert "2: nobody seems to have checked" in found.notes[0]
+        assert "left out 1 unchecked texts" in " ".join(capsys.readouterr().out.split())
+
+
+@given(st.lists(st.sampled_from(["id", "file", "input_file", "input_input_file"]), unique=True))
+def test_a_field_that_is_renamed_takes_the_place_of_no_other(names):
+    renamed = make_room({name: name for name in names}, ["file"])
+    assert list(renamed.values()) == names and "file" not in renamed
+    assert all(renamed[name] == name for name in names if name != "file")
 
 
 @pytest.mark.parametrize("text", ["find 1 soup", "find 2 soup"])

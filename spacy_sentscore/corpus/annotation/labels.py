@@ -1,5 +1,6 @@
 """Checks on the set of labels in a file."""
 
+from collections.abc import Iterable
 from unicodedata import normalize
 
 from ...errors import SentScoreError
@@ -9,20 +10,25 @@ from .records import Record
 
 def check_labels(records: list[Record], notes: list[str]) -> None:
     _check_not_quotes(records)
+    check_label_set(((r.where, entity.label) for r in records for entity in r.entities), notes)
+
+
+def check_label_set(uses: Iterable[tuple[str, str]], notes: list[str]) -> None:
+    """`uses` holds each place where a label stands, and the label."""
     labels: set[str] = set()
     spellings: dict[str, str] = {}
-    for record in records:
-        for label in (entity.label for entity in record.entities if entity.label not in labels):
-            labels.add(label)
-            first = spellings.setdefault(normalize("NFKC", label).casefold().strip(" ."), label)
-            if first != label:
-                notes.append(
-                    f"{record.where}: kept {label!r} as a label of its own, though it looks "
-                    f"like {first!r}."
-                )
+    for where, label in uses:
+        if label in labels:
+            continue
+        labels.add(label)
+        first = spellings.setdefault(normalize("NFKC", label).casefold().strip(" ."), label)
+        if first != label:
+            notes.append(
+                f"{where}: kept {label!r} as a label of its own, though it looks like {first!r}."
+            )
         if len(labels) > MAX_LABELS:
             raise SentScoreError(
-                f"{record.where}: the file has more than the limit of {MAX_LABELS:,} labels. "
+                f"{where}: the file has more than the limit of {MAX_LABELS:,} labels. "
                 "Check that its labels are kinds of entity, not the entities' values."
             )
 

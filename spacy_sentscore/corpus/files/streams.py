@@ -78,12 +78,10 @@ def stream_table(
         if not any(cells) or [cell.lstrip("\ufeff").strip() for cell in cells] == header.names:
             continue
         # A row may lack its last, empty cells. But these two would make one whole row.
-        is_rest = len(cells) < width == n_before + len(cells) - 1 and (len(cells), text_column) != (
-            1,
-            0,
-        )
+        completes_last = len(cells) < width == n_before + len(cells) - 1
+        is_text_alone = len(cells) == 1 and text_column == 0
         n_before = len(cells)
-        if is_rest:
+        if completes_last and not is_text_alone:
             advice = "Put quotes around a cell that holds a line break."
             yield where, SentScoreError(f"{where}: this seems to continue the row above. {advice}")
         elif any(cell.strip() for cell in cells[width:]):

@@ -15,7 +15,7 @@ from ..files import streams
 from ..files.cells import Header, has_bare_quotes
 from ..files.rows import read_head
 from ..options import ReadOptions
-from ..origin import Origin
+from ..origin import Origin, make_room
 from . import docbin
 
 Item = Record | SentScoreError
@@ -59,8 +59,8 @@ def read(path: Path, layout: str | None, options: ReadOptions, name: str | None)
     for item in items:
         if isinstance(item, Record) and name:
             origin = item.origin or Origin()
-            own = {"input_file" if k == "file" else k: v for k, v in origin.fields.items()}
-            item = replace(item, origin=replace(origin, fields={**place, **own}))
+            fields = place | make_room(origin.fields, place)
+            item = replace(item, origin=replace(origin, fields=fields))
         yield item
 
 
@@ -68,9 +68,8 @@ def _read_rows(path: Path, layout: str, options: ReadOptions) -> Iterator[Item]:
     rows: Iterator[streams.Row]
     if layout == "table":
         head = read_head(path, options, checked=False)
-        header = _find_header(path, head, options)
+        header, column = _find_header(path, head, options)
         is_bare = has_bare_quotes(head, header, cut_short=True)
-        column = header.names.index(_text_key(header.names, str(path), options))
         rows = streams.stream_table(path, header, column, not is_bare, options)
     else:
         rows = (
@@ -120,8 +119,8 @@ def _text_key(keys: list[str], where: str, options: ReadOptions) -> str:
     )
 
 
-def _find_header(path: Path, head: list[str], options: ReadOptions) -> Header:
-    """The first line that names the text's column. Spreadsheets may put a title above it."""
+def _find_header(path: Path, head: list[str], options: ReadOptions) -> tuple[Header, int]:
+    """The first line that names the text's column, and that column. A title may stand above it."""
     wanted = (options.text_key,) if options.text_key else TEXT_KEYS
     usual = "\t" if path.suffix.lower() == ".tsv" else ","
     candidates = [
@@ -137,10 +136,11 @@ def _find_header(path: Path, head: list[str], options: ReadOptions) -> Header:
     wider = (own for n, own in enumerate(candidates) if widths[n] > max([0, *widths[:n]]))
     header = next((own for own in wider if names.keys_named(own.names, wanted)), candidates[0])
     where = f"{path}, line {header.index + 1}"
-    _text_key(header.names, where, options)
+    column = header.names.index(_text_key(header.names, where, options))
     if twice := [name for name in header.names if name and header.names.count(name) > 1]:
         raise SentScoreError(f"{where}: two columns are named {twice[0]!r}. Rename one.")
-    return replace(header, names=[own or f"column {n}" for n, own in enumerate(header.names, 1)])
+    filled = [own or f"column {n}" for n, own in enumerate(header.names, 1)]
+    return replace(header, names=filled), column
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

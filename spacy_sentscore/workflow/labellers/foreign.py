@@ -15,7 +15,7 @@ from wasabi import msg
 from ...corpus.files.lines import printable
 from ...errors import SentScoreError
 from ..files import digest, file_digests
-from ..pipelines import with_ents
+from ..pipelines import cause_of, with_ents
 from .answers import Answers
 from .labeller import Found, Labeller, OnProgress, set_found
 
@@ -98,7 +98,7 @@ class ForeignLabeller(Labeller):
         # In a later run, texts that always fail come one after another, and are no outage.
         self._n_in_a_row += not self._answers.find([text])
         self._answers.add({text: None})
-        cause = printable(f"{type(error).__name__}: {str(error)[:300]}")
+        cause = cause_of(error)
         if self._n_in_a_row >= MAX_FAILURES_IN_A_ROW:
             raise SentScoreError(
                 f"The labeller {self.name} failed on {self._n_in_a_row} texts in a row. {cause}\n"
