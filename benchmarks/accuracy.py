@@ -17,6 +17,7 @@ IDEAS = {
         "components.sentscore_tagger.loss.temperature": 10.0,
         "components.sentscore_tagger.loss.kl_weight": 1.0,
     },
+    "more weight on rare entities": {"components.sentscore_tagger.loss.entity_share": 0.0},
     "other cases in training": {"training.batcher.case_rate": 0.0},
 }
 System = Callable[[Run], Path]

@@ -30,11 +30,24 @@ def after_a_capital(token: Token) -> str:
     return token.text.capitalize() if is_before_entity and not token.ent_type else token.text
 
 
+def one_word_upper(token: Token) -> str:
+    others = (own for own in token.doc[1:] if own.is_alpha and not own.ent_type)
+    return token.text.upper() if token.i == next(others, token.doc[0]).i else token.lower_
+
+
+def one_name_lower(token: Token) -> str:
+    return token.lower_ if any(token in ent for ent in token.doc.ents[-1:]) else token.text
+
+
 FORMS: dict[str, Callable[[Token], str]] = {
     "As in the file": lambda token: token.text,
     "lower case": lambda token: token.lower_,
     "CAPITALS": lambda token: token.text.upper(),
     "Title Case": lambda token: token.text.capitalize(),
+    "Title Case, but for the Short Words": lambda t: t.text.capitalize() if len(t) > 3 else t.text,
+    "Lower case, but for the first word": lambda token: token.lower_ if token.i else token.text,
+    "Lower case, but for one word in capitals": one_word_upper,
+    "One name in lower case": one_name_lower,
     "A capital on the word before each entity": after_a_capital,
     "A soft hyphen in every long word": split_by("\u00ad", 1.0),
     "A fifth of the long words broken at a line's end": split_by("- \n ", 0.2),

@@ -5,6 +5,9 @@ import random
 from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.tokens import Doc
 
+# Headlines leave shorter words in lower case.
+HEADLINE_LETTERS = 4
+
 
 def recase(doc: Doc) -> Doc:
     """`doc` in another case, with the same entities and teacher's scores."""
@@ -19,14 +22,19 @@ def _lower(doc: Doc) -> list[str]:
     return [token.lower_ for token in doc]
 
 
+def _lower_but_first(doc: Doc) -> list[str]:
+    return [token.lower_ if token.i else token.text for token in doc]
+
+
 def _upper(doc: Doc) -> list[str]:
     return [token.text.upper() for token in doc]
 
 
 def _title(doc: Doc) -> list[str]:
-    # Some title-case "NATO" as "Nato", and some leave it.
+    # Some title-case "NATO" as "Nato", and some leave it. Some leave short words too.
     change = random.choice([str.capitalize, _capital])
-    return [change(token.text) for token in doc]
+    shortest = random.choice([1, HEADLINE_LETTERS])
+    return [change(token.text) if len(token) >= shortest else token.text for token in doc]
 
 
 def _capital_before_entities(doc: Doc) -> list[str]:
@@ -39,4 +47,4 @@ def _capital(word: str) -> str:
     return word[:1].upper() + word[1:]
 
 
-STYLES = [_lower, _lower, _upper, _title, _capital_before_entities]
+STYLES = [_lower, _lower_but_first, _upper, _title, _capital_before_entities]

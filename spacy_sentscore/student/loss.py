@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from ..errors import SentScoreError
 from ..tagging.decoding import log_softmax
-from ..tagging.sbio import MISSING, Floats, Ints
+from ..tagging.sbio import MISSING, OUTSIDE, Floats, Ints
+
+# A word in an entity counts for at most this many others.
+MAX_IMPORTANCE = 8.0
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,16 @@ class Targets:
 class Loss(ABC):
     weight: float
     temperature: float
+    # If fewer of a batch's words than this are in entities, those words count for more.
+    entity_share: float = 0.0
 
     def __post_init__(self) -> None:
         if self.weight < 0 or self.temperature <= 0:
             raise SentScoreError(
                 "The loss's weight must be 0 or more, and its temperature above 0."
             )
+        if not 0 <= self.entity_share <= 1:
+            raise SentScoreError(f"entity_share must be from 0 to 1, not {self.entity_share}.")
 
     @property
     def needs_scores(self) -> bool:
@@ -44,9 +51,17 @@ class Loss(ABC):
         weight = np.where(agrees, float(self.weight), min(self.weight, 1.0))
         weight *= tagged & targets.has_scores[:, None]
         n_words = max(int(tagged.sum()), 1)
-        loss = -(y * log_q).sum() + (weight * terms).sum()
-        gradient = tagged * np.exp(log_q) - y + weight * d_terms
+        importance = self._importance(targets.tags)[:, None]
+        loss = (importance * (weight * terms - y * log_q)).sum()
+        gradient = importance * (tagged * np.exp(log_q) - y + weight * d_terms)
         return float(loss) / n_words, (gradient / n_words).astype(np.float32)
+
+    def _importance(self, tags: Ints) -> Floats:
+        """Where entities are rare, a student would spend its updates on learning `O`."""
+        in_entity = tags > OUTSIDE
+        wanted = self.entity_share * (tags != MISSING).sum()
+        factor = np.clip(wanted / max(in_entity.sum(), 1), 1, MAX_IMPORTANCE)
+        return np.where(in_entity, factor, 1).astype(np.float32)
 
     @abstractmethod
     def _compare(self, log_q: Floats, tempered: Floats) -> tuple[Floats, Floats]:

@@ -29,7 +29,10 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     """`X` is a list of Docs, and `Y` has a column for each tag."""
     tok2vec = model.layers[0]
     tok2vec.initialize(X=X)
-    model.set_param("W", np.zeros((tok2vec.get_dim("nO"), Y.shape[1]), np.float32))
+    # From zeros, all units below would at first get the same push, and end up more alike.
+    width = tok2vec.get_dim("nO")
+    weights = np.random.uniform(-1, 1, (width, Y.shape[1])) / np.sqrt(width)
+    model.set_param("W", weights.astype(np.float32))
     model.set_param("b", np.zeros(Y.shape[1], np.float32))
 
 

@@ -67,13 +67,14 @@ def test_a_student_that_cannot_know_new_names_is_reported(tmp_path):
 
 @pytest.mark.parametrize("cased", [True, False])
 def test_only_text_with_capitals_is_trained_on_in_other_cases(cased):
-    words = ["we", "met", "McKay" if cased else "mckay", "there"]
+    words = ["We", "met", "McKay", "there"] if cased else ["we", "met", "mckay", "there"]
     doc = Doc(VOCAB, words=words, ents=["O", "O", "B-name", "O"])
     set_scores(doc, Scores(("name",), np.arange(12, dtype="f").reshape(4, 3)))
     random.seed(0)
     (batch,) = make_batcher(200, 0.0, 0.0, case_rate=0.5)([make_example(doc)] * 200)
-    others = {"we met mckay there", "WE MET MCKAY THERE", "we Met McKay there"}
-    others |= {"We Met Mckay There", "We Met McKay There"}
+    others = {"we met mckay there", "WE MET MCKAY THERE", "We Met McKay there"}
+    others |= {"We Met Mckay There", "We Met McKay There", "We met mckay there"}
+    others |= {"We met Mckay There", "We met McKay There"}
     assert {eg.text.strip() for eg in batch} == {doc.text.strip(), *(others if cased else ())}
     for example in batch:
         assert [(ent.start, ent.end, ent.label_) for ent in example.y.ents] == [(2, 3, "name")]

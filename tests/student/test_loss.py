@@ -41,3 +41,17 @@ def test_a_teacher_counts_for_its_whole_weight_but_never_outweighs_a_gold_tag():
     _, (agreed, disputed) = DistillationLoss(3.0, 1.0)(logits, targets)
     assert agreed[0] == pytest.approx(4 * (1 / 3 - 1) / 2)
     assert disputed[2] == pytest.approx(disputed[0])
+
+
+@pytest.mark.parametrize(("n_outside", "factor"), [(1, 1), (14, 4), (98, 8)])
+def test_rare_entities_count_for_more_up_to_a_limit(n_outside, factor):
+    tags = np.array([2, 1, -1, *[0] * n_outside])
+    logits = np.random.default_rng(0).normal(size=(len(tags), 3)).astype("f")
+    targets = Targets(tags, logits, np.zeros(len(tags), bool))
+    loss, gradient = DistillationLoss(0.0, 1.0, entity_share=0.5)(logits, targets)
+
+    z, weights = torch.tensor(logits, requires_grad=True), torch.tensor([1.0, factor, factor])
+    total = cross_entropy(z, torch.tensor(tags), weights, ignore_index=-1, reduction="sum")
+    (total / (n_outside + 2)).backward()
+    assert loss == pytest.approx(total.item() / (n_outside + 2), rel=1e-5)
+    np.testing.assert_allclose(gradient, z.grad, atol=1e-6)
