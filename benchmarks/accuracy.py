@@ -7,9 +7,9 @@ from statistics import mean, stdev
 
 import peers
 from measuring import print_table
-from runs import NAME_SETS, RESTAURANT, Args, Run, main
+from runs import MOVIE, NAME_SETS, RESTAURANT, Args, Run, main
 
-SLOT_SETS = ("atis", "snips", "mit_movie_trivia", "mit_movie", RESTAURANT, "mtop_en", "mtod_en")
+SLOT_SETS = ("atis", "snips", "mit_movie_trivia", MOVIE, RESTAURANT, "mtop_en", "mtod_en")
 LITTLE_RAW = 300
 IDEAS = {
     "the scores (λ = 0)": peers.NO_SCORES,
@@ -75,17 +75,27 @@ def ideas(args: Args) -> None:
     compare(args, [RESTAURANT, "wikineural_en", "wnut17"], {"Student": Run.student, **others})
 
 
+def modern_bert(args: Args) -> None:
+    encoder = {"name": "modern", "paths.encoder": "answerdotai/ModernBERT-base"}
+    others: dict[str, System] = {
+        "ModernBERT as the teacher": lambda run: run.teacher(**encoder),
+        "ModernBERT's features": lambda run: run.student(**encoder),
+    }
+    compare(args, ["wikineural_en"], OURS | others)
+
+
 def learn_dev(args: Args) -> None:
     compare(args, [RESTAURANT], {"Student": Run.student, "With dev": Run.student_with_dev})
 
 
 def seeds(args: Args) -> None:
     rows = []
-    for dataset in args.only or [RESTAURANT]:
+    for dataset in args.only or [RESTAURANT, MOVIE, "wikineural_en"]:
         f1s = [run.f1(run.student()) for run in (Run(args, dataset, seed=s) for s in range(3))]
         rows.append([dataset, *(f"{f1:.1f}" for f1 in f1s), f"{mean(f1s):.1f} ± {stdev(f1s):.1f}"])
     print_table(["Student F1", "Seed 0", "Seed 1", "Seed 2", "Mean ± standard deviation"], rows)
 
 
 if __name__ == "__main__":
-    main(__doc__, slots, names, gold_peers, silver_peer, little_raw, ideas, learn_dev, seeds)
+    tables = slots, names, gold_peers, silver_peer, little_raw, ideas, modern_bert, learn_dev, seeds
+    main(__doc__, *tables)

@@ -1,20 +1,15 @@
 """Other ways to get a tagger from the same sentences."""
 
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-import numpy as np
-import spacy
 import torch
 from runs import Run, read_docs
-from spacy.language import Language
 from spacy.tokens import DocBin
 from spacy_ner import train_ner
 from transformers.models.bert.modeling_bert import BertEncoder
 
-from spacy_sentscore.pipeline.callbacks import make_renewal
 from spacy_sentscore.teacher.kernels.linears import bfloat16, training_kernel
 
 VECTORS = {"en": "en_core_web_md", "de": "de_core_news_md"}
@@ -53,24 +48,10 @@ def ner_on_silver(run: Run) -> Path:
     return run.step("ner-on-silver", write)
 
 
-@spacy.registry.callbacks("random_output_layer")
-def make_output_layer() -> Callable:
-    """As Transformers starts a token classifier. From zeros, it learns too slowly."""
-
-    def start(nlp: Language, info: dict) -> None:
-        if not info["step"]:
-            model = nlp.get_pipe("sentscore_tagger").model
-            model.set_param("W", np.random.normal(0, 0.02, model.get_param("W").shape).astype("f"))
-        make_renewal()(nlp, info)
-
-    return start
-
-
 def bert(run: Run) -> Path:
     """A linear layer on a spacy-transformers listener: a token classifier, as in the paper."""
     settings = {
         "components.transformer.model.name": "google-bert/bert-base-cased",
-        "training.before_update": {"@callbacks": "random_output_layer"},
         "training.dropout": 0.1,
         "training.max_epochs": 15,
         "training.eval_frequency": 1000,

@@ -32,7 +32,8 @@ def make_logger() -> Callable:
                 n_steps = step - history[-1]["step"] if bar.n else 1
                 loss = sum(info["losses"].values()) / n_steps
                 history.append({"step": step, "loss": float(loss), "f1": float(info["score"])})
-                bar.set_postfix_str(f"dev F1 {100 * info['score']:.1f}", refresh=False)
+                if step > 1:  # spaCy scores the untrained model too, which looks like failure
+                    bar.set_postfix_str(f"dev F1 {100 * info['score']:.1f}", refresh=False)
             bar.update(1 if info is None else step - bar.n)  # a run may go on from a checkpoint
 
         return log_step, bar.close
