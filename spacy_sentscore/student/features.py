@@ -122,6 +122,7 @@ def _from_bytes(_: FeaturesV2, data: bytes, name: str, model: Model) -> Features
     tables = []
     for kind, fields, shape in stored:
         vectors = np.frombuffer(data, np.int8, prod(shape), start).reshape(shape)
-        tables.append(TABLES[kind](*(vectors if own is None else own for own in fields)))
+        fields = [vectors if own is None else own for own in fields]
+        tables.append(TABLES[kind](*fields))
         start += vectors.size
     return FeaturesV2(tables, n_rows, cased)
